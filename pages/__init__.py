@@ -1,0 +1,1 @@
+"""One render() per step of a review."""

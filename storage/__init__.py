@@ -1,0 +1,1 @@
+"""The only SQL: the connection, the migrations and one module per group of tables."""

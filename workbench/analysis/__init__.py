@@ -1,0 +1,1 @@
+"""Verdicts and statistics, derived from what is stored."""

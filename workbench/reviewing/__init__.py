@@ -1,0 +1,1 @@
+"""How one reviewer answers for one record: prompts, answer schemas and checks."""

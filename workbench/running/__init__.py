@@ -1,0 +1,1 @@
+"""Runs in the background: scheduling, retries, pacing and the budget."""
