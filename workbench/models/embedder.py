@@ -1,6 +1,7 @@
 """Sentence embeddings on the CPU, through onnxruntime."""
 
 import hashlib
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -61,9 +62,8 @@ def _from_folder(folder: Path) -> tuple[Path, Path]:
 
 def _from_hub() -> tuple[Path, Path]:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
-    from huggingface_hub.utils import logging as hub_logging
 
-    hub_logging.set_verbosity(hub_logging.ERROR)
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
 
     def fetch(name: str) -> Path:
         cached = try_to_load_from_cache(HUB_MODEL, name)

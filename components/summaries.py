@@ -1,0 +1,117 @@
+"""Runs, trials, costs and agreement as HTML, for the app and the notebook."""
+
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from workbench.analysis.agreement import Agreement
+from workbench.analysis.verdicts import Tally
+from workbench.components import markup
+from workbench.models.exchange import CAUSES
+from workbench.protocol import Reviewer
+from workbench.running.trial import Trial
+from workbench.storage.calls import Spending
+from workbench.storage.runs import Progress
+from workbench.wording import duration, money
+
+EMBEDDED_NOTE = (
+    "The embedded reviewers are free and run on this computer. They rank records by similarity to your inclusion "
+    "criteria and do not reason: they ignore exclusion criteria and cannot read “not”. They vote only on the least "
+    "and most similar records, and leave the rest to you."
+)
+_ENDINGS: dict[str, tuple[str, markup.Tone]] = {
+    "done": ("The run finished.", "success"),
+    "incomplete": ("The run ended with work left. Run again to do the rest: nothing is paid for twice.", "warning"),
+    "stopped": ("The run was stopped. Every answer is saved, and you can resume.", "info"),
+    "interrupted": ("The run was cut off, perhaps because its program was closed. You can resume.", "warning"),
+}
+
+
+def describe(reviewer: Reviewer) -> str:
+    if reviewer.kind == "column":
+        return f"The column {reviewer.column}"
+    if reviewer.is_embedded:
+        return f"Embedded, by {'meaning' if 'semantic' in reviewer.model else 'wording'}"
+    return reviewer.model + (f" at {reviewer.api_base}" if reviewer.api_base else "")
+
+
+def progress(run: Progress) -> str:
+    figures: dict[str, object] = {"Reviews done": f"{run.done:,} of {run.total:,}", "Failed": run.failed}
+    if run.running:
+        figures["Rate"] = f"{run.rate * 60:,.0f} a minute"
+        figures["Time left"] = duration(run.seconds_left) if run.seconds_left is not None else "not known yet"
+    figures["Cost of this run"] = money(run.cost_usd, run.unpriced_calls)
+    state = markup.notice(f"{run.activity}…") if run.running else markup.notice(*_ENDINGS[run.state])
+    return "<br>".join([state, *(markup.notice(message, "warning") for message in run.messages), markup.facts(figures)])
+
+
+def failures(tally: Tally) -> str:
+    rows = [
+        (name, count, *CAUSES[cause], tally.examples[name, cause])
+        for (name, cause), count in tally.failures.most_common()
+    ]
+    return markup.table(("Reviewer", "Records", "What went wrong", "What to do", "Example"), rows) if rows else ""
+
+
+def conversation(messages: Iterable[dict[str, Any]]) -> str:
+    return "".join(
+        markup.paragraph(str(message["role"]).capitalize(), "rw-quiet")
+        + markup.paragraph(message["content"], "rw-code")
+        for message in messages
+    )
+
+
+def trial(tried: Trial) -> str:
+    parts = [markup.notice(tried.error, "error")] if tried.error else []
+    if tried.answer is not None:
+        answer = json.dumps(tried.answer, indent=2, ensure_ascii=False)
+        parts += ["<b>Answer</b>", markup.paragraph(answer, "rw-code")]
+    elif tried.replies:
+        parts += ["<b>What the model sent</b>", markup.paragraph(tried.replies[-1], "rw-code")]
+    parts.append(markup.paragraph(f"Cost: {money(tried.cost_usd, tried.unpriced_calls)}"))
+    return "".join([*parts, "<b>The exact prompt</b>", conversation(tried.messages)])
+
+
+def spending(entries: Sequence[Spending]) -> str:
+    header = ("Reviewer", "Calls", "Tokens sent", "Of those, cached", "Tokens received", "Of those, reasoning", "Cost")
+    rows = [
+        (
+            *(entry.reviewer, entry.calls, entry.input_tokens, entry.cached_tokens, entry.output_tokens),
+            entry.reasoning_tokens,
+            money(entry.cost_usd, entry.unpriced_calls)
+            + (f"; {entry.unanswered_calls} unanswered, perhaps charged" if entry.unanswered_calls else ""),
+        )
+        for entry in entries
+    ]
+    return markup.table(header, rows)
+
+
+def agreement(pairs: Sequence[Agreement], scored: bool = True) -> str:
+    kappas = {"verdict_kappa": "Kappa, verdicts"}
+    if scored:
+        kappas |= {
+            "score_kappa": "Kappa, scores",
+            "score_kappa_linear": "Weighted (linear)",
+            "score_kappa_quadratic": "Weighted (quadratic)",
+        }
+    rows = [
+        (
+            f"{row['first']} and {row['second']}",
+            *(row["records"], row["same_verdict"], row["different_verdict"]),
+            *(_with_interval(row, name) for name in kappas),
+        )
+        for row in map(Agreement.summary, pairs)
+    ]
+    return markup.table(("Pair", "Both answered", "Same verdict", "Different", *kappas.values()), rows) + (
+        markup.paragraph(
+            "Cohen's kappa, with its 95% interval: 0 is chance agreement and 1 is perfect. "
+            "Agreeing is not being right: two reviewers can miss the same study.",
+            "rw-quiet",
+        )
+    )
+
+
+def _with_interval(row: dict[str, Any], name: str) -> str:
+    if row[name] is None:
+        return "cannot be computed: the answers do not vary"
+    return f"{row[name]:.2f} ({row[f'{name}_low']:.2f} to {row[f'{name}_high']:.2f})"

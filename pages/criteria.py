@@ -1,0 +1,96 @@
+"""Criteria and reviewers: the protocol, in forms."""
+
+import streamlit as st
+
+from workbench.components import markup, reviewer_form, screen, summaries
+from workbench.pages import reviewer_editor, session
+from workbench.project import Project
+from workbench.protocol import Criteria, Protocol
+
+
+def render(project: Project) -> None:
+    screen.heading("Criteria and reviewers", "Say what belongs in the review, and who should read the records.")
+    protocol = project.protocol
+    if "editing" in st.session_state:
+        reviewer_editor.render(project, protocol)
+        return
+    _criteria(project, protocol)
+    _reviewers(project, protocol)
+    _file(project, protocol)
+    if protocol.criteria.include:
+        session.link("run", "Next: run the reviewers")
+
+
+def _criteria(project: Project, protocol: Protocol) -> None:
+    st.subheader("Criteria", anchor=False)
+    with st.form("criteria"):
+        left, right = st.columns(2)
+        include = left.text_area(
+            "Inclusion criteria, one a line (a record must meet all)",
+            "\n".join(protocol.criteria.include),
+            height=140,
+            placeholder="Participants are adults after a stroke\nIt is a randomised trial",
+        )
+        exclude = right.text_area(
+            "Exclusion criteria, one a line (a record must meet none)",
+            "\n".join(protocol.criteria.exclude),
+            height=140,
+            placeholder="It is a protocol without results",
+        )
+        for column, texts in ((left, protocol.criteria.include), (right, protocol.criteria.exclude)):
+            column.html(
+                "".join(markup.paragraph(f"{n}. {text}", "rw-quiet") for n, text in enumerate(texts, 1)) or "<p></p>"
+            )
+        if st.form_submit_button("Save criteria", type="secondary" if protocol.criteria.include else "primary"):
+            criteria = Criteria(include=tuple(include.splitlines()), exclude=tuple(exclude.splitlines()))
+            project.set_protocol(protocol.replace(criteria=criteria))
+            screen.flash("The criteria are saved.")
+            st.rerun()
+
+
+def _reviewers(project: Project, protocol: Protocol) -> None:
+    st.subheader("Reviewers", anchor=False)
+    if any(reviewer.is_embedded for reviewer in protocol.panel):
+        default = "" if protocol.reviewers else " The first reviewer that you add takes their place."
+        screen.notice(summaries.EMBEDDED_NOTE + default)
+    for reviewer in protocol.panel:
+        label, edit, remove = st.columns([6, 1, 1], vertical_alignment="center")
+        label.html(f"<b>{markup.text(reviewer.name)}</b>" + markup.paragraph(summaries.describe(reviewer), "rw-quiet"))
+        if edit.button("Edit", key=f"edit_{reviewer.name}", width="stretch"):
+            reviewer_editor.start(reviewer.name)
+        if remove.button("Remove", key=f"remove_{reviewer.name}", width="stretch"):
+            project.set_protocol(reviewer_form.without_reviewer(protocol, reviewer.name))
+            st.rerun()
+    if st.button("Add a reviewer", icon=":material/add:"):
+        reviewer_editor.start(None)
+    current = reviewer_form.tie_breaker(protocol)
+    if len(protocol.panel) > 2 and (current or len(protocol.rounds) < 2):
+        names = [None, *(reviewer.name for reviewer in protocol.panel)]
+        chosen = st.selectbox(
+            "Tie-breaker: reads only the records that the others disagree on, and sees their answers",
+            names,
+            names.index(current),
+            format_func=lambda name: name or "None: disagreements go to a person",
+        )
+        if chosen != current:
+            project.set_protocol(reviewer_form.with_tie_breaker(protocol, chosen))
+            st.rerun()
+    elif len(protocol.reviewers) == 2 and len(protocol.rounds) < 2:
+        st.caption("Disagreements go to a person. Add a third reviewer if you want a tie-breaker.")
+
+
+def _file(project: Project, protocol: Protocol) -> None:
+    with st.expander("Save or load the protocol as a file"):
+        screen.download("Download protocol.toml", "protocol.toml", protocol.to_toml)
+        upload = st.file_uploader("Load a protocol (TOML)", key=f"protocol_{st.session_state.get('protocols', 0)}")
+        if not upload:
+            return
+        with screen.explained():
+            loaded = Protocol.parse_toml(upload.getvalue(), upload.name)
+            rows = [(entry.name, summaries.describe(entry), entry.api_key_env or "") for entry in loaded.panel]
+            st.html(markup.table(("Reviewer", "Records will be sent to", "With the key in"), rows))
+            if st.button("Use this protocol", type="primary"):
+                project.set_protocol(loaded)
+                st.session_state["protocols"] = st.session_state.get("protocols", 0) + 1
+                screen.flash("The protocol is loaded.")
+                st.rerun()

@@ -1,0 +1,82 @@
+"""Results: what the reviewers said, how far they agree, and what it cost."""
+
+from collections import Counter
+
+import streamlit as st
+
+from workbench.analysis import agreement, queues
+from workbench.analysis.verdicts import VERDICTS, Board, tally
+from workbench.components import charts, markup, record_table, screen, summaries
+from workbench.pages import session
+from workbench.project import Project
+from workbench.wording import money, plural
+
+_PAGE = 25
+
+
+def render(project: Project) -> None:
+    screen.heading("Results", "What the reviewers said, where they disagree, and what it cost.")
+    board = project.board()
+    counts = tally(board.states.values())
+    if not counts.reviews["done"] and not counts.by_people and not counts.failures:
+        screen.notice("There are no results yet.")
+        session.link("run", "Run the reviewers")
+        return
+    spending = project.spending()
+    cost = money(sum(entry.cost_usd for entry in spending), sum(entry.unpriced_calls for entry in spending))
+    figures = {verdict.capitalize(): counts.verdicts[verdict] for verdict in VERDICTS}
+    st.html(markup.facts({**figures, "Disagreements": counts.disagreements, "Cost": cost}))
+    session.link("adjudicate", "Next: decide the records that need a person")
+    # Only the chosen view is built.
+    views = ["Charts", "Disagreements", "Records", "Cost"]
+    view = st.segmented_control("View", views, default="Charts", required=True, label_visibility="collapsed")
+    if view == "Charts":
+        _charts(board, counts.verdicts)
+    elif view != "Cost":
+        _records(project, board, "disagreements" if view == "Disagreements" else "everything")
+    elif not spending:
+        st.write("No paid model has been called, so nothing was spent.")
+    else:
+        left, right = st.columns(2)
+        left.plotly_chart(charts.cost(spending))
+        right.plotly_chart(charts.tokens(spending))
+        st.html(summaries.spending(spending))
+
+
+def _charts(board: Board, verdicts: Counter[str]) -> None:
+    scores = agreement.scores_by_seat(board)
+    left, right = st.columns(2)
+    left.plotly_chart(charts.scores({board.panel.label(seat): Counter(own.values()) for seat, own in scores.items()}))
+    right.plotly_chart(charts.verdicts(verdicts))
+    if any(seat.is_embedded for seat in board.panel.seats):
+        st.html(markup.paragraph(summaries.EMBEDDED_NOTE, "rw-quiet"))
+    st.subheader("Agreement", anchor=False)
+    pairs = agreement.between_reviewers(board)
+    if not pairs:
+        st.write("Agreement needs two reviewers who have scored the same records.")
+        return
+    st.html(summaries.agreement(pairs))
+    named = {f"{pair.first} and {pair.second}": pair for pair in pairs}
+    chosen = st.selectbox("Compare", list(named)) if len(pairs) > 1 else next(iter(named))
+    st.plotly_chart(charts.heatmap(named[chosen]), width=560)
+
+
+def _records(project: Project, board: Board, queue: str) -> None:
+    left, middle, right = st.columns([3, 2, 2])
+    query = left.text_input("Search", placeholder="Words, a DOI, or #12 for record 12")
+    verdicts = middle.multiselect("Verdict", VERDICTS, placeholder="Any")
+    by = right.selectbox("Decided by", ["Anyone", "A person", "The panel"])
+    deciders = {"A person": ("human",), "The panel": ("panel",)}.get(by, ("human", "panel", ""))
+    states = [
+        state
+        for state in queues.ordered(board, queue, project.search(query) if query.strip() else None)
+        if (not verdicts or state.verdict in verdicts) and state.decided_by in deciders
+    ]
+    if not states:
+        st.write("No record matches.")
+        return
+    pages = -(-len(states) // _PAGE)
+    st.write(plural(len(states), "record") + (", widest gap first." if queue == "disagreements" else "."))
+    table = st.container()
+    page = st.number_input(f"Page, of {pages}", 1, pages, width=160) if pages > 1 else 1
+    table.html(record_table.render(project, board, states[(page - 1) * _PAGE : page * _PAGE]))

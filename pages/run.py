@@ -1,0 +1,70 @@
+"""Run: start, watch, stop and resume. The run belongs to the server, so closing the tab does not touch it."""
+
+import streamlit as st
+
+from workbench.analysis.verdicts import Tally, tally
+from workbench.components import markup, screen, summaries
+from workbench.pages import session
+from workbench.project import Project
+from workbench.protocol import Protocol
+
+
+def render(project: Project) -> None:
+    screen.heading("Run", "The reviewers read the records in the background. You can close this tab and come back.")
+    protocol, progress = project.protocol, project.progress()
+    if not project.counts()[0]:
+        screen.notice("There are no records to review yet.")
+        session.link("data", "Upload records")
+    elif not protocol.criteria.numbered() and any(reviewer.kind != "column" for reviewer in protocol.panel):
+        screen.notice("The reviewers need criteria first.")
+        session.link("criteria", "Write your criteria")
+    elif progress and progress.running:
+        _live(project)
+    else:
+        counts = tally(project.board().states.values())
+        left = counts.reviews["pending"] + counts.reviews["failed"]
+        if progress and not (left and progress.state == "done"):
+            st.html(summaries.progress(progress))
+        if counts.reviews["done"]:
+            session.link("results", "Next: see the results")
+        if counts.failures:
+            st.subheader("Failures", anchor=False)
+            st.write("These records are marked unsure. Running again retries them.")
+            st.html(summaries.failures(counts))
+        _start(project, protocol, counts, resuming=bool(progress and progress.state != "done"))
+
+
+@st.fragment(run_every=1)
+def _live(project: Project) -> None:
+    progress = project.progress()
+    if not progress or not progress.running:
+        st.rerun()
+    st.progress(min(1.0, (progress.done + progress.failed) / max(1, progress.total)))
+    st.html(summaries.progress(progress))
+    st.button("Stop", on_click=project.stop)
+    if progress.failed:
+        st.html(summaries.failures(tally(project.board().states.values())))
+
+
+def _start(project: Project, protocol: Protocol, counts: Tally, resuming: bool) -> None:
+    left = counts.reviews["pending"] + counts.reviews["failed"]
+    embedded = any(reviewer.is_embedded for reviewer in protocol.panel)
+    if not left and not embedded:
+        st.write("Every review is done. There is nothing to run.")
+        return
+    st.html(markup.table(("Reviewer", "What it is"), [(r.name, summaries.describe(r)) for r in protocol.panel]))
+    if embedded:
+        st.html(markup.paragraph(summaries.EMBEDDED_NOTE, "rw-quiet"))
+    paid = [reviewer for reviewer in protocol.panel if reviewer.is_llm]
+    if paid:
+        with st.expander("API keys"):
+            st.write("A key typed here stays in memory until the app is closed. Blank uses the environment's.")
+            for number, reviewer in enumerate(paid):
+                st.text(f"For {reviewer.name}" + (" (one is in memory)" if session.key_for(project, reviewer) else ""))
+                key = st.text_input("API key", type="password", key=f"key_{number}", label_visibility="collapsed")
+                session.keep_key(project, reviewer, key)
+    label = "Run again" if not left else "Resume" if resuming else "Start the run"
+    if st.button(label, type="primary" if left else "secondary"):
+        with screen.explained(), st.spinner("Starting"):
+            project.start(keys=session.keys(project))
+            st.rerun()

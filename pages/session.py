@@ -1,0 +1,97 @@
+"""What a browser tab remembers: its project, its user's name, and where to go next."""
+
+from functools import lru_cache
+from pathlib import Path
+from typing import NoReturn
+
+import streamlit as st
+
+from workbench import library
+from workbench.components import markup
+from workbench.project import Project
+from workbench.protocol import Reviewer
+
+LAUNCHED: list[Path] = []  # the project named on the command line, if one was
+# Typed keys live here and nowhere else. Each is tied to its endpoint, so an edit cannot send it to another.
+_KEYS: dict[tuple[Path, str, str | None], str] = {}
+_KEPT_ON_SWITCH = ("pages", "name")
+
+
+def available() -> dict[str, Path]:
+    """The projects that a tab may open, by name. A URL can name no other file."""
+    found = {path.stem: path for path in LAUNCHED}
+    for path in library.projects():
+        if path not in LAUNCHED:
+            found[path.name if path.stem in found else path.stem] = path
+    return found
+
+
+@lru_cache(maxsize=3)
+def opened(path: Path) -> Project:
+    """One object for all tabs, so that they share what has been derived."""
+    return Project(path)
+
+
+def _remembered(key: str) -> str:
+    """A value kept in the address too, so that it outlives a reload."""
+    value = str(st.session_state.setdefault(key, st.query_params.get(key, "")))
+    if value and st.query_params.get(key) != value:
+        st.query_params[key] = value
+    return value
+
+
+def _path() -> Path | None:
+    return available().get(_remembered("project")) or next(iter(LAUNCHED), None)
+
+
+def project() -> Project | None:
+    path = _path()
+    return opened(path) if path else None
+
+
+def switch_to(path: Path, page: str) -> NoReturn:
+    opened(path)  # a damaged file is refused before it becomes the tab's project
+    for key in list(st.session_state):
+        if key not in _KEPT_ON_SWITCH:
+            del st.session_state[key]
+    st.session_state["project"] = next(name for name, known in available().items() if known == path)
+    go(page)
+
+
+def name() -> str:
+    return _remembered("name")
+
+
+def set_name(value: str) -> None:
+    st.session_state["name"] = " ".join(value.split())
+
+
+def go(page: str) -> NoReturn:
+    st.switch_page(st.session_state["pages"][page])
+
+
+def link(page: str, label: str) -> None:
+    st.page_link(st.session_state["pages"][page], label=f"**{label}**", icon=":material/arrow_forward:")
+
+
+def sidebar() -> None:
+    name()
+    if path := _path():
+        st.sidebar.html(f'<p class="rw-quiet">Project</p><p><b>{markup.text(path.stem)}</b></p>')
+
+
+def _key_slot(project: Project, reviewer: Reviewer) -> tuple[Path, str, str | None]:
+    return project.path, reviewer.model.partition("/")[0], reviewer.api_base
+
+
+def keep_key(project: Project, reviewer: Reviewer, key: str) -> None:
+    if key.strip():
+        _KEYS[_key_slot(project, reviewer)] = key.strip()
+
+
+def key_for(project: Project, reviewer: Reviewer) -> str:
+    return _KEYS.get(_key_slot(project, reviewer), "")
+
+
+def keys(project: Project) -> dict[str, str]:
+    return {reviewer.name: key_for(project, reviewer) for reviewer in project.protocol.panel}

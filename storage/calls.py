@@ -1,0 +1,82 @@
+"""The ledger: one row for every request to a model."""
+
+from typing import NamedTuple
+
+from workbench.protocol import Price
+from workbench.storage.database import Connection, insert, now
+
+SENT = "sent"  # no answer yet; after a crash, none ever
+RECEIVED = "received"  # answered, and not rejected: it is used again rather than bought again
+
+
+class Usage(NamedTuple):
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cached_tokens: int | None = None
+    reasoning_tokens: int | None = None
+    cost: float | None = None
+
+
+class Spending(NamedTuple):
+    """One reviewer's calls, over all its versions."""
+
+    reviewer: str
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    cached_tokens: int
+    reasoning_tokens: int
+    cost_usd: float  # of the calls whose cost is known
+    unpriced_calls: int
+    unanswered_calls: int  # timed out or cut off: the provider may have charged for them
+
+
+def open_call(connection: Connection, run_id: int | None, record_id: int | None, version_id: int, request: str) -> int:
+    subject = {"run_id": run_id, "record_id": record_id, "version_id": version_id, "request_hash": request}
+    return insert(connection, "calls", outcome=SENT, sent_at=now(), **subject)
+
+
+def receive(connection: Connection, call_id: int, body: str, served_model: str, usage: Usage) -> None:
+    connection.execute(
+        "UPDATE calls SET outcome = ?, served_model = ?, input_tokens = ?, output_tokens = ?, cached_tokens = ?, "
+        "reasoning_tokens = ?, cost = ? WHERE id = ?",
+        (RECEIVED, served_model, *usage, call_id),
+    )
+    insert(connection, "replies", call_id=call_id, body=body)
+
+
+def reject(connection: Connection, call_id: int, cause: str, message: str, free: bool = False) -> None:
+    connection.execute(
+        "UPDATE calls SET outcome = ?, message = ?, cost = CASE WHEN ? THEN 0 ELSE cost END WHERE id = ?",
+        (cause, message, free, call_id),
+    )
+
+
+def saved_reply(connection: Connection, record_id: int, version_id: int, request: str) -> tuple[int, str] | None:
+    row = connection.execute(
+        "SELECT id, body FROM calls JOIN replies ON call_id = id "
+        "WHERE record_id = ? AND version_id = ? AND request_hash = ? AND outcome = ?",
+        (record_id, version_id, request, RECEIVED),
+    ).fetchone()
+    return (row[0], row[1]) if row else None
+
+
+def spending(connection: Connection) -> list[Spending]:
+    rows = connection.execute(
+        "SELECT name, count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), "
+        "coalesce(sum(cached_tokens), 0), coalesce(sum(reasoning_tokens), 0), total(cost), "
+        "sum(cost IS NULL AND served_model IS NOT NULL), sum(cost IS NULL AND served_model IS NULL) "
+        "FROM calls JOIN versions ON versions.id = version_id GROUP BY name ORDER BY min(calls.id)"
+    )
+    return list(map(Spending._make, rows))
+
+
+def apply_price(connection: Connection, name: str, model: str, price: Price) -> None:
+    """Give a cost to a reviewer's earlier calls that had none."""
+    cached = price.input if price.cached_input is None else price.cached_input
+    connection.execute(
+        "UPDATE calls SET cost = ((input_tokens - coalesce(cached_tokens, 0)) * ? + coalesce(cached_tokens, 0) * ? "
+        "+ output_tokens * ?) / 1e6 WHERE cost IS NULL AND input_tokens IS NOT NULL AND version_id IN "
+        "(SELECT id FROM versions WHERE name = ? AND json_extract(spec, '$.reviewer.model') = ?)",
+        (price.input, cached, price.output, name, model),
+    )

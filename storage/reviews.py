@@ -1,0 +1,78 @@
+"""Reviews, their answers, and the reviews that failed."""
+
+import json
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from workbench.storage.database import Connection, among, insert
+
+
+class Review(NamedTuple):
+    id: int
+    record_id: int
+    version_id: int
+    shown: str
+    score: float | None
+    priority: float | None
+    evidence: str | None
+
+
+class Failure(NamedTuple):
+    id: int
+    record_id: int
+    version_id: int
+    shown: str
+    run_id: int
+    cause: str
+    message: str
+
+
+class Answer(NamedTuple):
+    """What a reviewer said of one record, before any gate."""
+
+    body: dict[str, Any]
+    score: float | None = None
+    priority: float | None = None  # 0 to 1: higher is likelier to be included
+    evidence: str | None = None  # the criteria's statuses and quote checks, packed for the gates
+
+
+def add(connection: Connection, run_id: int, record_id: int, version_id: int, shown: str, answer: Answer) -> None:
+    cursor = connection.execute(
+        "INSERT INTO reviews (record_id, version_id, shown, score, priority, evidence, run_id) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        (record_id, version_id, shown, answer.score, answer.priority, answer.evidence, run_id),
+    )
+    if cursor.rowcount:
+        insert(connection, "answers", review_id=cursor.lastrowid, body=json.dumps(answer.body))
+
+
+def add_failure(
+    connection: Connection, run_id: int, record_id: int, version_id: int, shown: str, cause: str, message: str
+) -> None:
+    subject = {"record_id": record_id, "version_id": version_id, "shown": shown}
+    insert(connection, "failures", run_id=run_id, cause=cause, message=message, **subject)
+
+
+def load(connection: Connection, record_ids: Iterable[int] | None) -> list[Review]:
+    condition, parameters = among("record_id", record_ids)
+    query = f"SELECT {', '.join(Review._fields)} FROM reviews WHERE {condition}"
+    return list(map(Review._make, connection.execute(query, parameters)))
+
+
+def failures(connection: Connection, record_ids: Iterable[int] | None) -> list[Failure]:
+    condition, parameters = among("record_id", record_ids)
+    query = f"SELECT {', '.join(Failure._fields)} FROM failures WHERE {condition} ORDER BY id"
+    return list(map(Failure._make, connection.execute(query, parameters)))
+
+
+def answers(connection: Connection, review_ids: Iterable[int]) -> dict[int, dict[str, Any]]:
+    condition, parameters = among("review_id", review_ids)
+    rows = connection.execute(f"SELECT review_id, body FROM answers WHERE {condition}", parameters)
+    return {review_id: json.loads(body) for review_id, body in rows}
+
+
+def latest_shown(connection: Connection, version_id: int) -> dict[int, str]:
+    """The hash of each record's latest review by one reviewer version."""
+    return dict(
+        connection.execute("SELECT record_id, shown FROM reviews WHERE version_id = ? ORDER BY id", (version_id,))
+    )

@@ -1,0 +1,102 @@
+"""The project file's tables, as migrations. A released step is never edited: add another."""
+
+import sqlite3
+from typing import Any
+
+APPLICATION_ID = 0x52574231  # "RWB1"
+
+
+def _immutable(*tables: str) -> list[str]:
+    return [
+        f"CREATE TRIGGER {table}_no_{action} BEFORE {action} ON {table} "
+        f"BEGIN SELECT RAISE(ABORT, '{table} are never changed'); END"
+        for table in tables
+        for action in ("update", "delete")
+    ]
+
+
+_FIRST = [
+    "CREATE TABLE settings (key TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    """CREATE TABLE imports (
+        id INTEGER PRIMARY KEY, file_name TEXT NOT NULL, format TEXT NOT NULL, search TEXT NOT NULL,
+        checksum TEXT NOT NULL,
+        columns TEXT NOT NULL, records_read INTEGER NOT NULL DEFAULT 0, with_abstract INTEGER NOT NULL DEFAULT 0,
+        skipped TEXT NOT NULL DEFAULT '[]', warnings TEXT NOT NULL DEFAULT '[]', created_at TEXT NOT NULL,
+        undone_at TEXT)""",
+    """CREATE TABLE records (
+        id INTEGER PRIMARY KEY, title TEXT NOT NULL, doi TEXT NOT NULL, year TEXT NOT NULL, journal TEXT NOT NULL,
+        volume TEXT NOT NULL, issue TEXT NOT NULL, pages TEXT NOT NULL, pmid TEXT NOT NULL, language TEXT NOT NULL,
+        publication_type TEXT NOT NULL, authors TEXT NOT NULL, url TEXT NOT NULL, keywords TEXT NOT NULL,
+        abstract TEXT NOT NULL, fields TEXT NOT NULL, fingerprint TEXT NOT NULL UNIQUE)""",
+    """CREATE TABLE sightings (
+        record_id INTEGER NOT NULL REFERENCES records, import_id INTEGER NOT NULL REFERENCES imports,
+        PRIMARY KEY (record_id, import_id)) WITHOUT ROWID""",
+    """CREATE VIRTUAL TABLE record_search USING fts5(
+        title, abstract, authors, doi, content=records, content_rowid=id, tokenize='porter unicode61')""",
+    # Derived from records, imports and links; narrow, so that verdicts never load an abstract.
+    """CREATE TABLE members (
+        record_id INTEGER PRIMARY KEY REFERENCES records, kept_id INTEGER NOT NULL, import_id INTEGER,
+        content_hash TEXT NOT NULL, fields_hash TEXT NOT NULL, has_abstract INTEGER NOT NULL,
+        flagged INTEGER NOT NULL DEFAULT 0)""",
+    "CREATE INDEX members_by_group ON members (kept_id)",
+    "CREATE TABLE merged (record_id INTEGER PRIMARY KEY REFERENCES records, record TEXT NOT NULL)",
+    "CREATE TABLE prompts (name TEXT PRIMARY KEY, text TEXT NOT NULL)",
+    """CREATE TABLE versions (
+        id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, name TEXT NOT NULL, spec TEXT NOT NULL)""",
+    """CREATE TABLE protocols (
+        id INTEGER PRIMARY KEY, spec TEXT NOT NULL, versions TEXT NOT NULL, created_at TEXT NOT NULL)""",
+    """CREATE TABLE runs (
+        id INTEGER PRIMARY KEY, protocol_id INTEGER NOT NULL REFERENCES protocols, budget REAL, state TEXT NOT NULL,
+        activity TEXT NOT NULL DEFAULT '', done INTEGER NOT NULL DEFAULT 0, failed INTEGER NOT NULL DEFAULT 0,
+        total INTEGER NOT NULL DEFAULT 0, rate REAL NOT NULL DEFAULT 0, cost_usd REAL NOT NULL DEFAULT 0,
+        unpriced_calls INTEGER NOT NULL DEFAULT 0, messages TEXT NOT NULL DEFAULT '[]',
+        stop_requested INTEGER NOT NULL DEFAULT 0, started_at TEXT NOT NULL, ended_at TEXT,
+        host TEXT NOT NULL, pid INTEGER NOT NULL, process_started REAL NOT NULL, heartbeat REAL NOT NULL)""",
+    """CREATE TABLE calls (
+        id INTEGER PRIMARY KEY, run_id INTEGER REFERENCES runs, record_id INTEGER REFERENCES records,
+        version_id INTEGER NOT NULL REFERENCES versions, request_hash TEXT NOT NULL, outcome TEXT NOT NULL,
+        message TEXT, served_model TEXT, input_tokens INTEGER, output_tokens INTEGER, cached_tokens INTEGER,
+        reasoning_tokens INTEGER, cost REAL, sent_at TEXT NOT NULL)""",
+    "CREATE INDEX calls_by_record ON calls (record_id, version_id)",
+    "CREATE TABLE replies (call_id INTEGER PRIMARY KEY REFERENCES calls, body TEXT NOT NULL)",
+    """CREATE TABLE failures (
+        id INTEGER PRIMARY KEY, run_id INTEGER NOT NULL REFERENCES runs, record_id INTEGER NOT NULL REFERENCES records,
+        version_id INTEGER NOT NULL REFERENCES versions, shown TEXT NOT NULL, cause TEXT NOT NULL,
+        message TEXT NOT NULL)""",
+    "CREATE INDEX failures_by_record ON failures (record_id)",
+    """CREATE TABLE reviews (
+        id INTEGER PRIMARY KEY, record_id INTEGER NOT NULL REFERENCES records,
+        version_id INTEGER NOT NULL REFERENCES versions, shown TEXT NOT NULL, score REAL, priority REAL,
+        evidence TEXT, run_id INTEGER NOT NULL REFERENCES runs, UNIQUE (record_id, version_id, shown))""",
+    "CREATE TABLE answers (review_id INTEGER PRIMARY KEY REFERENCES reviews, body TEXT NOT NULL)",
+    """CREATE TABLE embeddings (
+        model TEXT NOT NULL, text_hash TEXT NOT NULL, vector BLOB NOT NULL, PRIMARY KEY (model, text_hash))""",
+    """CREATE TABLE decisions (
+        id INTEGER PRIMARY KEY, record_id INTEGER NOT NULL REFERENCES records, stage TEXT NOT NULL,
+        person TEXT NOT NULL, verdict TEXT, reason TEXT NOT NULL, note TEXT NOT NULL, origin TEXT NOT NULL,
+        action_id INTEGER NOT NULL, undoes INTEGER, covers TEXT NOT NULL, protocol_id INTEGER REFERENCES protocols,
+        saw_models INTEGER NOT NULL, panel_verdict TEXT NOT NULL, created_at TEXT NOT NULL)""",
+    "CREATE INDEX decisions_by_record ON decisions (record_id)",
+    "CREATE INDEX decisions_by_action ON decisions (action_id)",
+    *_immutable("versions", "protocols", "reviews", "answers", "decisions"),
+]
+
+_STEPS = {"001_first": _FIRST}
+FORMAT_VERSION = len(_STEPS)
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    """Bring the file up to date. The caller holds a write transaction, so two openers cannot both migrate."""
+    import sqlite_utils  # it imports pandas: too slow for every open
+
+    migrations = sqlite_utils.Migrations("workbench")
+    for name, statements in _STEPS.items():
+        migrations(name=name)(lambda database, statements=statements: _execute(statements, database))
+    migrations.apply(sqlite_utils.Database(connection, execute_plugins=False))
+    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    connection.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def _execute(statements: list[str], database: Any) -> None:
+    for statement in statements:
+        database.execute(statement)

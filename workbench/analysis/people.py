@@ -1,0 +1,50 @@
+"""What the people who read a record have decided."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from workbench.storage.decisions import Decision
+
+
+class People(NamedTuple):
+    standing: tuple[Decision, ...] = ()  # each person's decision that still counts
+    verdict: str | None = None
+    conflict: bool = False
+    adjudicated: bool = False
+
+    def decided_by(self, person: str) -> bool:
+        return any(decision.person == person for decision in self.standing)
+
+
+NOBODY = People()
+
+
+def standing(history: Sequence[Decision]) -> list[Decision]:
+    """Each person's latest decision that was not undone or cleared."""
+    undone = {decision.undoes for decision in history}
+    kept: list[Decision] = []
+    for decision in history:
+        if decision.undoes or decision.action_id in undone:
+            continue
+        # A decision replaces only what its author could see: two made before a link both stand, and may clash.
+        kept = [
+            earlier for earlier in kept if earlier.person != decision.person or earlier.record_id not in decision.covers
+        ]
+        if decision.verdict:
+            kept.append(decision)
+    return kept
+
+
+def combine(history: Sequence[Decision], stage: str) -> People:
+    decisions = standing([decision for decision in history if decision.stage == stage])
+    if not decisions:
+        return NOBODY
+    rulings = [decision for decision in decisions if decision.origin == "adjudication"]
+    counted: Collection[Decision] = decisions
+    if rulings:
+        # A ruling settles what came before it; a later decision that differs opens the conflict again.
+        ruling = rulings[-1]
+        counted = [entry for entry in decisions if entry.id >= ruling.id or entry.record_id not in ruling.covers]
+    verdicts = {decision.verdict for decision in counted}
+    conflict = len(verdicts) > 1
+    return People(tuple(decisions), "unsure" if conflict else verdicts.pop(), conflict, bool(rulings) and not conflict)

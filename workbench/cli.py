@@ -1,0 +1,227 @@
+"""The `workbench` command. Exit status: 0 done; 2 bad input, nothing changed; 3 a run with work left or failed."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from workbench.errors import InputError, WorkbenchError
+from workbench.wording import money, plural
+
+if TYPE_CHECKING:
+    from workbench.importing.importer import OnProgress
+    from workbench.project import Project
+
+BAD_INPUT, WORK_LEFT = 2, 3
+
+cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+ProjectPath = Annotated[Path, Argument(metavar="PROJECT", help="The project's SQLite file.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
+
+
+def main() -> None:
+    try:
+        cli(prog_name="workbench")
+    except WorkbenchError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        if "--json" in sys.argv:
+            print(json.dumps({"error": str(error)}))
+        sys.exit(BAD_INPUT)
+
+
+def _open(path: Path) -> "Project":
+    from workbench.project import Project
+
+    if not path.is_file():
+        raise InputError(f"There is no project {path}. Check the path, or make one: workbench import {path} FILE")
+    return Project(path)
+
+
+@contextmanager
+def _progress_bar() -> Iterator["OnProgress"]:
+    from rich import progress as rich
+    from rich.console import Console
+
+    columns = (rich.TextColumn("{task.description}", markup=False), rich.BarColumn(20), rich.TimeElapsedColumn())
+    console = Console(stderr=True)
+    with rich.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Starting", total=None)
+        last = ""
+
+        def show(activity: str, share: float | None) -> None:
+            nonlocal last
+            bar.update(task, description=activity, total=1, completed=share or 0)
+            step = activity.partition(":")[0]
+            if not console.is_terminal and step != last and bar.tasks[0].elapsed and bar.tasks[0].elapsed > 2:
+                print(last := step, file=sys.stderr)
+
+        yield show
+
+
+@cli.callback(invoke_without_command=True)
+def _root(context: typer.Context) -> None:
+    """Screen records for a systematic review. With no command, opens the app."""
+    if context.invoked_subcommand is None:
+        app()
+
+
+@cli.command()
+def app(
+    project: Annotated[Path | None, Argument(metavar="[PROJECT]", help="Open or create this project.")] = None,
+    port: Annotated[int | None, Option(min=1, max=65535, help="Default: 8501, or the next free one.")] = None,
+    no_browser: Annotated[bool, Option("--no-browser", help="Do not open a browser.")] = False,
+) -> None:
+    """Open the app in the browser."""
+    from workbench.app import launch
+
+    launch(project, port, not no_browser)
+
+
+@cli.command("import")
+def import_(
+    project: ProjectPath,
+    files: Annotated[list[Path], Argument(metavar="FILE...")],
+    keep_duplicates: Annotated[bool, Option("--keep-duplicates", help="Do not look for duplicates.")] = False,
+    title_column: Annotated[str | None, Option(help="The column with the titles, if it is not guessed.")] = None,
+    abstract_column: Annotated[str | None, Option(help="The column with the abstracts.")] = None,
+    sheet: Annotated[str | None, Option(help="The sheet of a workbook that has several.")] = None,
+    encoding: Annotated[str | None, Option(help="The text's encoding, if it is guessed wrongly.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Import records. Creates the project if need be."""
+    from workbench.project import Project
+
+    existed = project.exists()
+    try:
+        opened = Project(project)
+        with _progress_bar() as show:
+            entries = opened.import_records(
+                list(files),
+                keep_duplicates=keep_duplicates,
+                title_column=title_column,
+                abstract_column=abstract_column,
+                sheet=sheet,
+                encoding=encoding,
+                progress=show,
+            )
+    except BaseException:
+        if not existed:
+            with suppress(OSError):
+                project.unlink()
+        raise
+    for entry in entries:
+        for line, reason in entry.skipped:
+            print(f"{entry.file_name}, line {line}, skipped: {reason}", file=sys.stderr)
+        for warning in entry.warnings:
+            print(f"Warning: {entry.file_name}: {warning}", file=sys.stderr)
+    total, duplicates, _ = opened.counts()
+    if as_json:
+        print(json.dumps({"records": total, "duplicates": duplicates, "imports": [asdict(entry) for entry in entries]}))
+        return
+    for entry in entries:
+        print(
+            f"{entry.file_name} ({entry.format}): {entry.records_read:,} read, {entry.with_abstract:,} with an "
+            f"abstract, {entry.added:,} added, {plural(entry.duplicates, 'duplicate')}, {len(entry.skipped)} skipped"
+        )
+    print(f"The project has {plural(total, 'record')}, with {plural(duplicates, 'duplicate')} among them.")
+
+
+@cli.command()
+def run(
+    project: ProjectPath,
+    protocol: Annotated[Path | None, Argument(metavar="[PROTOCOL.toml]", help="Default: the project's own.")] = None,
+    budget: Annotated[float | None, Option(metavar="USD", help="A hard cap on what this run spends.")] = None,
+    limit: Annotated[int | None, Option(metavar="N", help="Review only the first N records with work left.")] = None,
+    pilot: Annotated[int | None, Option(metavar="N", help="Review only N such records, at random.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Do the reviews that are missing. Ctrl-C stops cleanly, and running again resumes."""
+    import signal
+
+    from workbench.protocol import Protocol
+    from workbench.running.display import follow
+
+    opened = _open(project)
+    chosen = Protocol.from_toml(protocol) if protocol else None
+    with redirect_stdout(sys.stderr):  # libraries print
+        handle = opened.start(chosen, budget=budget, limit=limit, pilot=pilot)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            follow(handle)
+        except KeyboardInterrupt:
+            print("Stopped. Run the same command again to resume.")
+        except WorkbenchError as error:
+            print(f"Error: {error}")
+    progress = handle.progress
+    try:
+        _print_status(opened.status() | {"run": asdict(progress)}, as_json)
+    except WorkbenchError as error:
+        print(json.dumps({"error": str(error)}) if as_json else f"Error: {error}")
+    raise typer.Exit(0 if progress.state == "done" else WORK_LEFT)
+
+
+@cli.command()
+def status(project: ProjectPath, as_json: AsJson = False) -> None:
+    """Show counts, failures and cost."""
+    _print_status(_open(project).status(), as_json)
+
+
+def _print_status(status: dict[str, Any], as_json: bool) -> None:
+    from workbench.models.exchange import CAUSES
+
+    for failure in status["failures"]:
+        title, cure = CAUSES[failure["cause"]]
+        print(
+            f"{failure['reviewer']}, {failure['count']:,} failed: {title}. {cure} ({failure['example']})",
+            file=sys.stderr,
+        )
+    if as_json:
+        print(json.dumps(status))
+        return
+    print(
+        f"Records:  {status['records']:,} ({status['duplicates']:,} duplicates, "
+        f"{status['without_abstract']:,} without an abstract)"
+    )
+    for label in ("reviews", "verdicts"):
+        print(
+            f"{label.capitalize() + ':':10}" + ", ".join(f"{count:,} {name}" for name, count in status[label].items())
+        )
+    print(f"People:   {status['decided_by_people']:,} decided; the reviewers disagree on {status['disagreements']:,}")
+    print(f"Cost:     {money(status['cost_usd'], status['unpriced_calls'])}")
+    if status["unanswered_calls"]:
+        print(f"          {plural(status['unanswered_calls'], 'call')} got no answer, and may have been charged too")
+    if status["running"]:
+        print("A run is going on now.")
+
+
+@cli.command()
+def decide(
+    project: ProjectPath,
+    record_id: int,
+    verdict: Annotated[str, Argument(metavar="include|exclude|unsure|clear")],
+    by: Annotated[str, Option(metavar="NAME", help="Who decides.")],
+    note: Annotated[str, Option(help="Why, in your own words.")] = "",
+    reason: Annotated[str, Option(help="The reason for an exclusion.")] = "",
+    stage: Annotated[str, Option(metavar="abstract|full_text")] = "abstract",
+) -> None:
+    """Record a person's decision. It beats any model's."""
+    from workbench.deciding import check_stage
+
+    _open(project).decide(record_id, verdict.lower(), by=by, note=note, reason=reason, stage=check_stage(stage))
+    print(f"Record {record_id}: {verdict.lower()}, by {by}.")
+
+
+@cli.command()
+def export(
+    project: ProjectPath,
+    file: Annotated[Path, Argument(metavar="FILE", help="Its ending names the format.")],
+    only: Annotated[list[str] | None, Option("--verdict", help="Only records with this verdict. Repeatable.")] = None,
+) -> None:
+    """Write the records with their verdicts."""
+    print(f"Wrote {_open(project).export(file, only=only)}")

@@ -1,0 +1,173 @@
+"""One reviewer's connection to its model, through LiteLLM. Each `send` is exactly one request."""
+
+import asyncio
+import json
+import os
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from workbench.errors import ProtocolError
+from workbench.models import faults
+from workbench.models.exchange import CallFailed, Reply, Request
+from workbench.models.runtime import litellm
+from workbench.protocol import Price, Reviewer
+
+_MAX_TOKENS = 2000
+_MAX_TOKENS_THINKING = 8000  # thinking counts against the limit
+# Sent to an endpoint that needs no key, because LiteLLM would otherwise send it the provider's real one.
+_NO_KEY = "no-key-needed"
+_TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
+_KEYLESS = ("ollama", "ollama_chat", "lm_studio", "hosted_vllm", "bedrock", "vertex_ai", "sagemaker")
+
+
+class Received(NamedTuple):
+    reply: Reply
+    served_model: str
+    input_tokens: int | None
+    output_tokens: int | None
+    cached_tokens: int | None
+    reasoning_tokens: int | None
+    cost: float | None
+
+
+class ChatModel:
+    def __init__(self, reviewer: Reviewer) -> None:
+        self.reviewer = reviewer
+        self.name, self.provider = _route(reviewer)
+        self._listed = _listing(self.name)
+        self._key: str | None = None
+        arguments = dict(reviewer.model_args)
+        thinks = self._listed.get("supports_reasoning") or {"reasoning_effort", "thinking"} & arguments.keys()
+        limits: list[Any] = [arguments.pop(name) for name in _TOKEN_LIMITS if name in arguments]
+        self.max_tokens = int(limits[0]) if limits else _MAX_TOKENS_THINKING if thinks else _MAX_TOKENS
+        timeout: Any = arguments.pop("timeout", reviewer.timeout)
+        self._timeout = float(timeout)
+        self._arguments = arguments
+        self._limit_name = "max_tokens"
+        self._dropped: set[str] = set()
+
+    @property
+    def endpoint(self) -> str:
+        """Reviewers with the same endpoint share its limits."""
+        return (self.reviewer.api_base or self.provider).removesuffix("/v1")
+
+    @property
+    def price(self) -> Price | None:
+        """The reviewer's own price, else LiteLLM's."""
+        if self.reviewer.price:
+            return self.reviewer.price
+        rates = [self._listed.get(f"{side}_cost_per_token") for side in ("input", "output")]
+        if not any(rates) and not (self.provider.startswith("ollama") and "cloud" not in self.name):
+            return None
+        return Price(input=(rates[0] or 0) * 1e6, output=(rates[1] or 0) * 1e6)
+
+    def unlock(self, key: str | None) -> None:
+        """Find the key: the one given, else the variable that the reviewer names, else the provider's own."""
+        reviewer = self.reviewer
+        variable = reviewer.api_key_env or ("AZURE_API_KEY" if self.provider == "azure" else None)
+        self._key = (key or os.environ.get(variable or "", "")).strip() or None
+        if self._key:
+            return
+        if variable:
+            missing = [variable]
+        elif reviewer.api_base:
+            self._key = None if self.provider.startswith("ollama") else _NO_KEY
+            return
+        elif self.provider in _KEYLESS:
+            return
+        else:
+            self._key = os.environ.get(f"{self.provider.upper()}_API_KEY", "").strip() or None
+            missing = [] if self._key else litellm.validate_environment(self.name)["missing_keys"]
+        if missing:
+            raise ProtocolError(
+                f'Reviewer "{reviewer.name}" has no API key. Set the environment variable {" or ".join(missing)}, '
+                "or type the key into the app."
+            )
+
+    def drop(self, parameter: str, warn: Callable[[str], None]) -> None:
+        """Stop sending a parameter that the model rejects."""
+        if parameter == "max_tokens":
+            self._limit_name = "max_completion_tokens"  # a limit is always sent: the budget rests on it
+        elif parameter not in self._dropped:
+            self._dropped.add(parameter)
+            warn(f'The model of reviewer "{self.reviewer.name}" does not take {parameter}, so it was left out.')
+
+    def _options(self, request: Request) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+        options: dict[str, Any] = {name: value for name, value in self._arguments.items() if name not in self._dropped}
+        messages = [dict(message) for message in request.messages]
+        if request.schema and "response_format" in self._dropped:
+            schema = {
+                "role": "system",
+                "content": f"Answer in JSON that fits this schema: {json.dumps(request.schema)}",
+            }
+            if messages[0]["role"] == "system":
+                schema["content"] = f"{messages.pop(0)['content']}\n\n{schema['content']}"
+            messages.insert(0, schema)
+        elif request.schema:
+            wrapped = {"name": "answer", "schema": request.schema, "strict": True}
+            options["response_format"] = {"type": "json_schema", "json_schema": wrapped}
+        options[self._limit_name] = self.max_tokens
+        return messages, options
+
+    async def send(self, request: Request) -> Received:
+        messages, options = self._options(request)
+        secrets = [self._key] if self._key and self._key != _NO_KEY and len(self._key) > 5 else []
+        try:
+            # LiteLLM's timeout is for each read; this one also ends an answer that trickles for ever.
+            async with asyncio.timeout(self._timeout + 1):
+                response = await litellm.acompletion(
+                    model=self.name,
+                    messages=messages,
+                    api_base=self.reviewer.api_base,
+                    api_key=self._key,
+                    timeout=self._timeout,
+                    max_retries=0,
+                    **options,
+                )
+        except Exception as error:  # noqa: BLE001 - LiteLLM's errors share no base class
+            optional = [name for name in options if name != "max_completion_tokens"]
+            raise faults.classify(error, optional, secrets) from None
+        return self._received(response, secrets)
+
+    def _received(self, response: Any, secrets: list[str]) -> Received:
+        if not response.choices:
+            raise CallFailed("server_error", "The reply held no answer.")
+        choice = response.choices[0]
+        extra = getattr(choice.message, "provider_specific_fields", None) or {}
+        text, refusal = choice.message.content or "", extra.get("refusal") or getattr(choice.message, "refusal", "")
+        for secret in secrets:
+            text, refusal = text.replace(secret, "[key]"), (refusal or "").replace(secret, "[key]")
+        reply = Reply(text.encode(errors="replace").decode(), choice.finish_reason or "stop", refusal or "")
+        served = response.model or self.name
+        usage = getattr(response, "usage", None)
+        own = self.reviewer.price
+        if not usage or not (usage.prompt_tokens or usage.completion_tokens):
+            return Received(reply, served, None, None, None, None, 0.0 if own and not own.input + own.output else None)
+        cached = getattr(usage.prompt_tokens_details, "cached_tokens", 0) or 0
+        reasoning = getattr(usage.completion_tokens_details, "reasoning_tokens", 0) or 0
+        # LiteLLM knows the discounts for cached tokens, but gives 0 for some models that it has no price for.
+        cost = None if own else response._hidden_params.get("response_cost") or None
+        if cost is None and (price := self.price):
+            cost = price.cost(usage.prompt_tokens, usage.completion_tokens, cached)
+        return Received(reply, served, usage.prompt_tokens, usage.completion_tokens, cached, reasoning, cost)
+
+
+def _route(reviewer: Reviewer) -> tuple[str, str]:
+    """The model's name for LiteLLM, and its provider."""
+    prefix = reviewer.model.partition("/")[0]
+    if "/" in reviewer.model and prefix in litellm.provider_list:
+        return reviewer.model, prefix
+    try:
+        return reviewer.model, litellm.get_llm_provider(reviewer.model)[1]
+    except litellm.BadRequestError:
+        if reviewer.api_base:
+            return f"openai/{reviewer.model}", "openai"
+        raise ProtocolError(
+            f'Reviewer "{reviewer.name}" has an unknown model, "{reviewer.model}". Write it as provider/model, '
+            "such as openai/gpt-4o-mini, or give the address of an OpenAI-compatible server (api_base)."
+        ) from None
+
+
+def _listing(name: str) -> dict[str, Any]:
+    """The model's entry in LiteLLM's price list, without asking any server."""
+    return dict(litellm.model_cost.get(name) or litellm.model_cost.get(name.partition("/")[2]) or {})

@@ -1,0 +1,72 @@
+"""What passes between a reviewer and its model, free of LiteLLM so that it loads quickly."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from workbench.errors import ModelError
+
+# Each cause of failure, as people read it, with its cure.
+CAUSES = {
+    "invalid_answer": ("Invalid answer", "Run again, or choose a model that follows instructions better."),
+    "refusal": ("The model refused", "Decide these records yourself, or add another reviewer."),
+    "content_filter": ("Blocked by a content filter", "Decide these records yourself, or add another reviewer."),
+    "cut_off": ("The answer was cut off", "Raise the reviewer's longest answer (max_tokens) and run again."),
+    "too_long": ("The record is too long for the model", "Decide these yourself, or choose a larger model."),
+    "bad_request": ("The provider rejected the request", "Check the reviewer's model and its arguments."),
+    "server_error": ("The provider had an error", "Run again later."),
+    "timeout": ("No answer in time", "Run again, or raise the reviewer's timeout."),
+    "dropped": ("The connection was dropped", "Check the connection and run again."),
+    "rate_limit": ("Rate limited", "Run again later, or lower the reviewer's requests a minute."),
+    "unreachable": ("The endpoint cannot be reached", "Check its address, and that the server is running."),
+    "bad_key": ("The key was refused", "Check that the API key is right and may use this model."),
+    "unknown_model": ("The model was not found", "Check the model's name and the endpoint's address."),
+    "quota": ("The account is out of credit", "Add credit or raise the quota with the provider."),
+    "internal": ("An unexpected error", "Run again. If it happens again, please report it."),
+}
+
+
+class CallFailed(ModelError):
+    """One request gave nothing usable."""
+
+    def __init__(self, cause: str, message: str, retry_after: float | None = None, parameter: str = "") -> None:
+        title, cure = CAUSES[cause]
+        super().__init__(f"{title}. {cure} ({message})")
+        self.cause = cause
+        self.message = message
+        self.retry_after = retry_after
+        self.parameter = parameter  # the one that the model would not take
+
+
+class Request(NamedTuple):
+    messages: list[dict[str, Any]]
+    schema: dict[str, Any] | None = None
+
+    def text(self) -> str:
+        return json.dumps(self, ensure_ascii=False)
+
+
+@dataclass(slots=True)
+class Reply:
+    text: str
+    finish_reason: str = "stop"
+    refusal: str = ""
+    call_id: int = 0
+
+    def shortfall(self) -> CallFailed | None:
+        """Why this reply could not have held an answer, if there is such a reason."""
+        if self.finish_reason == "content_filter" and not self.refusal:
+            return CallFailed("content_filter", "The provider's content filter stopped the answer.")
+        if self.refusal or _REFUSAL.match(self.text):
+            return CallFailed("refusal", (self.refusal or self.text)[:300])
+        if self.finish_reason == "length":
+            return CallFailed("cut_off", "The answer reached its limit of tokens before it was complete.")
+        return None
+
+
+_REFUSAL = re.compile(
+    r"\s*(I['’]m sorry|I am sorry|Sorry)?[, ]*(but )?I (can['’]?t|cannot|won['’]t|am unable to|am not able to) "
+    r"(help|assist|comply)[^{]*$",
+    re.I,
+)

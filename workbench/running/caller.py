@@ -1,0 +1,188 @@
+"""Making a reviewer's calls: limits, budget, ledger and retries around each request."""
+
+import asyncio
+import json
+import random
+import time
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from workbench.models.exchange import CallFailed, Reply, Request
+from workbench.records import digest
+from workbench.running.budget import Budget, most_tokens
+from workbench.running.control import Control, Deferred
+from workbench.running.endpoint import Endpoint
+from workbench.running.journal import Journal
+from workbench.storage import calls
+from workbench.storage.runs import Progress
+
+if TYPE_CHECKING:
+    from workbench.models.chat import ChatModel, Received
+
+PASSING = ("server_error", "timeout", "dropped", "unreachable")
+FIRST_BACKOFF = 0.5  # seconds; it doubles with each attempt
+RATE_LIMIT_PATIENCE = 900.0  # seconds without any answer before the reviewer is paused
+OUTAGE_PATIENCE = 180.0
+_ATTEMPTS = 5
+_FATAL = ("bad_key", "unknown_model", "quota")
+_MAYBE_CHARGED = ("timeout", "dropped")
+
+
+@dataclass
+class Session:
+    """What the callers of one run share."""
+
+    journal: Journal
+    control: Control
+    budget: Budget
+    progress: Progress
+
+    def warn(self, message: str) -> None:
+        if message not in self.progress.messages:
+            self.progress.messages.append(message)
+
+
+class Caller:
+    """One reviewer's calls in one run."""
+
+    def __init__(self, session: Session, model: "ChatModel", endpoint: Endpoint) -> None:
+        self.session = session
+        self.model = model
+        self.endpoint = endpoint
+        self.rate_limit_patience = RATE_LIMIT_PATIENCE
+        self.paused = False
+        self.pause_cause: CallFailed | None = None
+        self.failing = 0  # records in a row that the provider gave no answer for
+        self._price = model.price
+        self._answered = False
+        self._asked = False
+        self._first_call = asyncio.Lock()
+        self._token_factor = 1.0  # above 1 when the server counts more input than our bound
+        self._usual_output = 300.0
+
+    def pause(self, cause: CallFailed) -> Deferred:
+        if not self.paused:
+            self.paused, self.pause_cause = True, cause
+            reviewer = self.model.reviewer
+            where = f"{reviewer.model} at {reviewer.api_base}" if reviewer.api_base else reviewer.model
+            self.session.warn(f'Reviewer "{reviewer.name}" ({where}) was paused, and its work is pending. {cause}')
+        return Deferred()
+
+    async def ask(self, record_id: int | None, version_id: int, request: Request) -> Reply:
+        text = request.text()
+        key = digest(text)
+        if record_id and (saved := calls.saved_reply(self.session.journal.connection, record_id, version_id, key)):
+            return Reply(**json.loads(saved[1]), call_id=saved[0])
+        attempts, limited, answers = 0, 0, self.endpoint.answers
+        while True:
+            try:
+                return await self._take_turn(record_id, version_id, request, text, key)
+            except CallFailed as failure:
+                quiet = time.monotonic() - self.endpoint.answered_at
+                if failure.parameter:
+                    self.model.drop(failure.parameter, self.session.warn)
+                elif failure.cause in _FATAL:
+                    raise self.pause(failure) from None
+                elif failure.cause == "rate_limit":
+                    if quiet + (failure.retry_after or 0) > self.rate_limit_patience:
+                        raise self.pause(failure) from None
+                    # Only a record that is refused while others are answered has a problem of its own.
+                    limited, answers = limited + (self.endpoint.answers > answers), self.endpoint.answers
+                    if limited > 30:
+                        raise
+                else:
+                    attempts += 1
+                    if failure.cause == "unreachable" and not self._answered and attempts == 3:
+                        raise self.pause(failure) from None
+                    if failure.cause not in PASSING or attempts == _ATTEMPTS:
+                        self._note_giving_up(failure, quiet)
+                        raise
+                    backoff = FIRST_BACKOFF * 2 ** (attempts - 1) * random.uniform(1, 1.5)
+                    await self.session.control.sleep(max(backoff, min(failure.retry_after or 0, RATE_LIMIT_PATIENCE)))
+
+    def _note_giving_up(self, failure: CallFailed, quiet: float) -> None:
+        """Rather than fail every record in turn against a server that is down, wait a while and then pause."""
+        if failure.cause in (*PASSING, "bad_request"):
+            self.failing += 1
+            if self.failing >= 10 and not self._answered or self.failing >= 3 and quiet > OUTAGE_PATIENCE:
+                self.pause(failure)
+
+    async def _take_turn(self, record_id: int | None, version_id: int, request: Request, text: str, key: str) -> Reply:
+        # The first request goes alone: a wrong key or parameter then costs one call, and under a budget its
+        # token count corrects our bound before many are in flight.
+        if not self._asked:
+            async with self._first_call:
+                if not self._asked:
+                    try:
+                        return await self._attempt(record_id, version_id, request, text, key)
+                    finally:
+                        self._asked = self._answered or self.session.budget.cap is None
+        return await self._attempt(record_id, version_id, request, text, key)
+
+    async def _attempt(self, record_id: int | None, version_id: int, request: Request, text: str, key: str) -> Reply:
+        session, endpoint = self.session, self.endpoint
+        expected = len(text) / 4 + self._usual_output
+        bound = most_tokens(text)
+        await endpoint.enter(expected, lambda: self.paused)
+        try:
+            most = self._price.cost(bound * self._token_factor, self.model.max_tokens) if self._price else 0.0
+            try:
+                await session.budget.reserve(most)
+            except Deferred:
+                self.paused = True
+                raise
+            cost: float | None = 0.0
+            try:
+                if session.control.stopping.is_set() or self.paused:
+                    raise Deferred
+                run_id = session.progress.id or None
+                call_id = await session.journal.write(calls.open_call, run_id, record_id, version_id, key)
+                cost, sent_at = None, time.monotonic()
+                try:
+                    received = await self.model.send(request)
+                except CallFailed as failure:
+                    cost = None if failure.cause in _MAYBE_CHARGED else 0.0
+                    if failure.cause == "rate_limit":
+                        endpoint.rate_limited(sent_at, failure.retry_after)
+                    await session.journal.write(calls.reject, call_id, failure.cause, failure.message, cost == 0)
+                    raise
+                cost = received.cost
+                self._learn(received, bound, expected)
+                # Saved before the next request may start, so a crash repeats no more than the limit.
+                return await self._save(call_id, received)
+            finally:
+                session.budget.settle(most, cost)
+        finally:
+            endpoint.leave()
+
+    def _learn(self, received: "Received", bound: int, expected: float) -> None:
+        self._answered, self.failing = True, 0
+        taken, given = received.input_tokens or 0, received.output_tokens or 0
+        if taken > bound * self._token_factor:
+            self._token_factor = 1.25 * taken / bound
+        self._usual_output += (given - self._usual_output) / 5
+        self.endpoint.answered(taken + given - expected)
+        self.session.progress.cost_usd += received.cost or 0.0
+        self.session.progress.unpriced_calls += received.cost is None
+
+    async def _save(self, call_id: int, received: "Received") -> Reply:
+        reply, served_model, *usage = received
+        body = json.dumps({"text": reply.text, "finish_reason": reply.finish_reason, "refusal": reply.refusal})
+        await self.session.journal.write(calls.receive, call_id, body, served_model, calls.Usage._make(usage))
+        reply.call_id = call_id
+        return reply
+
+
+@dataclass
+class RecordLine:
+    """The reviewer loop's line to its model, for one record."""
+
+    caller: Caller
+    record_id: int | None
+    version_id: int
+
+    async def ask(self, request: Request) -> Reply:
+        return await self.caller.ask(self.record_id, self.version_id, request)
+
+    async def reject(self, reply: Reply, cause: str, message: str) -> None:
+        await self.caller.session.journal.write(calls.reject, reply.call_id, cause, message)

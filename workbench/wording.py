@@ -1,0 +1,21 @@
+"""Numbers as people read them."""
+
+
+def money(known: float, unpriced_calls: int = 0) -> str:
+    """Unknown cost is never shown as $0."""
+    amount = "under $0.0001" if 0 < known < 0.0001 else f"${known:,.4f}" if 0 < known < 1 else f"${known:,.2f}"
+    if not unpriced_calls:
+        return amount
+    calls = plural(unpriced_calls, "call")
+    return f"{amount} plus {calls} of unknown cost" if known else f"unknown cost ({calls} without a price)"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 90:
+        return f"{seconds:.0f} s"
+    minutes = round(seconds / 60)
+    return f"{minutes} min" if minutes < 90 else f"{minutes // 60} h {minutes % 60} min"
