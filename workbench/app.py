@@ -35,7 +35,7 @@ def _in_project(render: Callable[[Project], None]) -> Callable[[], None]:
 
 
 def main() -> None:
-    st.set_page_config(page_title="Review Workbench", page_icon=":material/fact_check:", layout="wide")
+    st.set_page_config(page_title="Review Workbench", page_icon="📑", layout="wide")
     st.html(f"<style>{markup.STYLE}</style>")
     pages = {"home": st.Page(home.render, title="Home", default=True)}
     pages |= {key: st.Page(_in_project(render), title=title, url_path=key) for key, (title, render) in _STEPS.items()}

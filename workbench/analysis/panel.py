@@ -104,6 +104,8 @@ class Panel:
             if verdicts := {vote.verdict for vote in cast if vote.verdict}:
                 split = len(verdicts) > 1
                 verdict = "unsure" if split else verdicts.pop()
+                if verdict == "exclude" and not member.has_abstract:
+                    verdict = "unsure"
                 if split:
                     scores = [vote.score for vote in cast if vote.verdict and vote.score is not None]
                     disagreement, gap = True, max(gap, max(scores) - min(scores))
@@ -134,9 +136,7 @@ class Panel:
             return Vote(seat, shown, None, failed[-1] if failed else None)
         if review.score is None:
             return Vote(seat, shown, review)
-        verdict = verdict_of(review.score)
-        gate = "no_abstract" if verdict == "exclude" and not member.has_abstract else None
-        return Vote(seat, shown, review, None, "unsure" if gate else verdict, gate)
+        return Vote(seat, shown, review, None, verdict_of(review.score))
 
 
 def _identity(vote: Vote) -> object:

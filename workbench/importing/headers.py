@@ -26,7 +26,7 @@ _NAMES = {
 
 
 def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name).lower()
+    return re.sub(r"[^\w,;\t|]|_", "", name).lower()
 
 
 def guess(header: Sequence[str]) -> dict[str, str]:
