@@ -1,6 +1,7 @@
 """Tidying the values that every reader meets."""
 
 import re
+from urllib.parse import unquote
 
 _NO_ABSTRACT = re.compile(
     r"[\[(]?\s*(no abstract( is)?( available| provided| found)?( for this (article|item|record))?|"
@@ -8,6 +9,7 @@ _NO_ABSTRACT = re.compile(
     re.I,
 )
 _YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|20\d\d)(?:\d{4})?(?!\d)")
+_LINKED_DOI = re.compile(r"(?:doi:\s*|https?://(?:dx\.)?doi\.org/)?(10\.\d{4,9}/\S+)", re.I)
 _INITIALS = re.compile(r"(?:[A-Z]\.?[ -]?){1,4}")
 
 
@@ -24,6 +26,22 @@ def year(text: str) -> str:
 
 def pages(first: str, last: str) -> str:
     return f"{first}-{last}" if first and last and "-" not in first else first or last
+
+
+def run_on(doi: str) -> tuple[str, dict[str, str]]:
+    """A DOI apart from the RIS tag that Rayyan runs into it, and that tag."""
+    doi, *more = re.split(r"\s+([A-Z][A-Z0-9])  - ", doi)
+    return doi, dict(zip(more[::2], more[1::2], strict=True))
+
+
+def linked_doi(text: str) -> str:
+    """The DOI of a value that is one, or a doi.org link. Other links run on past the DOI's end."""
+    found = _LINKED_DOI.match(text)
+    return unquote(found[1]) if found else ""
+
+
+def pubmed_url(pmid: str) -> str:
+    return f"https://pubmed.ncbi.nlm.nih.gov/{pmid}/" if pmid else ""
 
 
 def split(text: str) -> list[str]:

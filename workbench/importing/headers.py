@@ -10,18 +10,20 @@ _NAMES = {
     "abstract": "abstract abstractnote abstracttext ab n2 notesabstract abstracts briefsummary summary "
     "resumen résumé resume resumo zusammenfassung",
     "doi": "doi di do itemdoi digitalobjectidentifier doilink doiurl",
-    "authors": "authors author authornames au a1 authorfullnames creators",
-    "year": "year publicationyear publishedyear pubyear py y1 yearpublished publicationdate dateofpublication date",
-    "journal": "journal journaltitle sourcetitle publicationtitle journalbook journalname secondarytitle so jo jf t2",
+    "authors": "authors author authornames au a1 authorfullnames creators contributors",
+    "year": "year publicationyear publishedyear pubyear py y1 yearpublished publicationdate dateofpublication "
+    "datepublished pubdate issued date",
+    "journal": "journal journaltitle sourcetitle publicationtitle journalbook journalname secondarytitle so jo jf t2 "
+    "pubtitle containertitle",
     "volume": "volume vl vol",
     "issue": "issue is number",
-    "pages": "pages pagestart firstpage startpage bp sp",
+    "pages": "pages pagination page pagestart firstpage startpage bp sp",
     "last_page": "pageend lastpage endpage ep",
     "pmid": "pmid pubmedid medlinepmid pm",
     "language": "language articlelanguage languageoforiginaldocument la",
     "publication_type": "publicationtype documenttype doctype itemtype dt typeofwork",
     "keywords": "keywords authorkeywords manualtags de kw",
-    "url": "url link plink ur",
+    "url": "url link plink ur studyurl documenturl",
 }
 
 
@@ -36,6 +38,9 @@ def guess(header: Sequence[str]) -> dict[str, str]:
     for field, names in _NAMES.items():
         if column := next((by_plain[name] for name in names.split() if name in by_plain), None):
             found[field] = column
+    # "Source" is the journal in Cochrane's and EBSCO's tables, and the database in many others.
+    if "journal" not in found and {"source", "issn"} <= by_plain.keys() and "recordid" not in by_plain:
+        found["journal"] = by_plain["source"]
     for field in ("title", "abstract"):
         # "Title of paper" will do, if it is the only such column and not a journal's title or a screening stage.
         near = [name for name in header if field in name.lower() and len(name) < 40 and name not in found.values()]

@@ -8,14 +8,19 @@ from functools import partial
 from itertools import islice
 
 from workbench.errors import InputError
-from workbench.importing import fields, grids, headers
+from workbench.importing import fields, grids, headers, stacked
 from workbench.importing.grids import Row
 from workbench.importing.source import Reading, Source
 from workbench.records import TEXT_FIELDS, Record, unguard
 
 _HEADER_SEARCH = 300  # rows: a search history can stand above the header
-_DIVIDER = re.compile(r"[-=_*~\s]*")
+_DIVIDER = re.compile(r"[-=_*~`\s]*")
 _EXCEL_TEXT = re.compile(r'="([^"]*)"')
+_ZOTERO_TYPES = {
+    "journalArticle": "Journal Article",
+    "conferencePaper": "Conference Paper",
+    "bookSection": "Book Chapter",
+}
 _OUR_EXPORT = {"record_id", "verdict", "decided_by"}
 
 
@@ -38,6 +43,9 @@ class Table:
         top: list[Row] = []
         with suppress(InputError):  # reported when the records are read
             top += islice(rows(), _HEADER_SEARCH)
+        if stacked.is_stacked(top):
+            self._rows = partial(stacked.unstack, rows)
+            top = list(islice(self._rows(), 1))
         filled = [row for row in top if not _DIVIDER.fullmatch("".join(row[1]))]
         self._line, cells = max(filled, key=lambda row: self._merit(row[1]), default=(0, []))
         self.merit = self._merit(cells)
@@ -135,10 +143,12 @@ def to_record(row: dict[str, str], mapping: dict[str, str]) -> Record:
         blank = name in ("language", "publication_type") and value.lower() in ("na", "n/a", "nan", "null")
         setattr(record, name, "" if blank else value)
     record.abstract = fields.abstract(record.abstract)
+    record.publication_type = _ZOTERO_TYPES.get(record.publication_type, record.publication_type)
     record.year = fields.year(record.year)
     record.pages = fields.pages(record.pages, found.get("last_page", ""))
     core = {mapping.get(field) for field in ("title", "abstract", "doi") if getattr(record, field)}
-    record.fields = {name: value for name, value in row.items() if value and name not in core}
+    record.doi, more = fields.run_on(record.doi)
+    record.fields = more | {name: value for name, value in row.items() if value and name not in core}
     return record
 
 
