@@ -22,6 +22,9 @@ _PAGES = re.compile(r"([a-z]*)0*(\d{1,12})[a-z]?(?:\s*[-‐‑–—]+\s*[a-z]*(
 _SPREADSHEET_DATE = re.compile(r"\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b")
 _NUMBER = re.compile(r"\d+")
 _RIGHTS = re.compile(r"©|\(c\) ?\d{4}|\bcopyright\b|\(psyc(?:info|articles) database|\[abstract from")
+_BREAK = re.compile(rf"([{titles.UNSPACED}])|[^\w\x00-\x7f]")
+_NO_PUNCTUATION = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+_NOT_DIGITS = bytes(byte for byte in range(256) if byte not in b"0123456789")
 _MEETING = re.compile(r"conference|meeting|congress|\bconf\b|\bcpaper\b|poster|\babstract", re.I)
 _NOTICE = re.compile(r"errat|correction|retraction|comment|preprint", re.I)
 
@@ -122,7 +125,9 @@ def _abstract(text: str) -> tuple[bytes, int]:
         text = text.partition(". ")[2]
     if len(text) < _SUBSTANTIAL:
         return b"", 0
-    words = tokens(text)
-    phrases = {crc32(f"{a} {b}".encode()) for a, b in zip(words, words[1:], strict=False)}
-    figures = crc32(" ".join(filter(str.isdigit, words)).encode())
+    # On bytes, because abstracts are most of the text and this is faster.
+    plain = (text if text.isascii() else _BREAK.sub(r" \1 ", text)).encode(errors="ignore")
+    words = plain.translate(_NO_PUNCTUATION).split()
+    phrases = set(map(crc32, map(bytes.__add__, words, words[1:])))
+    figures = crc32(plain.translate(None, _NOT_DIGITS))
     return array("I", sorted(phrases)[:_SKETCH]).tobytes(), figures

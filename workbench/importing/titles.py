@@ -17,9 +17,9 @@ _LETTERS = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "'": "", "’": "", "+": " plus "}
     | {"α": "alpha", "β": "beta", "γ": "gamma", "δ": "delta", "κ": "kappa"}
 )
-_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts written without spaces: a token a character
+UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # scripts written without spaces: a token a character
 _INDIC = "\u0900-\u0dff"  # their vowel signs are not letters to `re`
-_WORD = re.compile(rf"\d+|[{_UNSPACED}]|[{_INDIC}]+|[^\W\d_{_UNSPACED}]+")
+_WORD = re.compile(rf"\d+|[{UNSPACED}]|[{_INDIC}]+|[^\W\d_{UNSPACED}]+")
 _LANGUAGES = (
     "arabic|bulgarian|chinese|croatian|czech|danish|dutch|english|finnish|french|german|greek|hebrew|hungarian|"
     "italian|japanese|korean|norwegian|persian|polish|portuguese|romanian|russian|serbian|slovak|spanish|swedish|"
