@@ -9,10 +9,11 @@ from workbench.analysis.verdicts import Tally
 from workbench.components import markup
 from workbench.models.exchange import CAUSES
 from workbench.protocol import Reviewer
+from workbench.running.estimates import Estimate
 from workbench.running.trial import Trial
 from workbench.storage.calls import Spending
 from workbench.storage.runs import Progress
-from workbench.wording import duration, money
+from workbench.wording import duration, money, plural, span
 
 EMBEDDED_NOTE = (
     "The embedded reviewers are free and run on this computer. They rank records by similarity to your inclusion "
@@ -43,6 +44,28 @@ def progress(run: Progress) -> str:
     figures["Cost of this run"] = money(run.cost_usd, run.unpriced_calls)
     state = markup.notice(f"{run.activity}…") if run.running else markup.notice(*_ENDINGS[run.state])
     return "<br>".join([state, *(markup.notice(message, "warning") for message in run.messages), markup.facts(figures)])
+
+
+def estimates(entries: Sequence[Estimate]) -> str:
+    rows = [
+        (
+            entry.reviewer,
+            span(entry.calls),
+            span(entry.input_tokens),
+            span(entry.output_tokens),
+            entry.cost,
+            entry.basis,
+        )
+        for entry in entries
+    ]
+    table = markup.table(("Reviewer", "Calls", "Tokens to send", "Tokens to receive", "Likely cost", "Based on"), rows)
+    if stale := sum(entry.out_of_date for entry in entries):
+        message = (
+            f"Out of date after an edit to the criteria, a reviewer or a record: {plural(stale, 'review')}. "
+            "They are in the estimate. Going back to the earlier protocol costs nothing."
+        )
+        return markup.notice(message, "warning") + "<br>" + table
+    return table
 
 
 def failures(tally: Tally) -> str:

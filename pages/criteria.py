@@ -45,6 +45,9 @@ def _criteria(project: Project, protocol: Protocol) -> None:
             criteria = Criteria(include=tuple(include.splitlines()), exclude=tuple(exclude.splitlines()))
             project.set_protocol(protocol.replace(criteria=criteria))
             screen.flash("The criteria are saved.")
+            for entry in project.estimate() if project.progress() else ():
+                if entry.out_of_date:
+                    screen.flash(f"{entry} Going back to the earlier criteria costs nothing.", "warning")
             st.rerun()
 
 
@@ -79,8 +82,22 @@ def _reviewers(project: Project, protocol: Protocol) -> None:
         st.caption("Disagreements go to a person. Add a third reviewer if you want a tie-breaker.")
 
 
+def _earlier(project: Project, protocol: Protocol) -> None:
+    earlier = {when: entry for when, entry in project.earlier_protocols() if entry != protocol}
+    when = st.selectbox("Protocols that were run before", list(earlier), None) if earlier else None
+    if when:
+        rows = [(entry.label, entry.text) for entry in earlier[when].criteria.numbered()]
+        rows += [(entry.name, summaries.describe(entry)) for entry in earlier[when].panel]
+        st.html(markup.table(("Part", "As it was"), rows))
+        if st.button("Go back to this protocol"):
+            project.set_protocol(earlier[when])
+            screen.flash("That protocol is current again, with its reviews.")
+            st.rerun()
+
+
 def _file(project: Project, protocol: Protocol) -> None:
-    with st.expander("Save or load the protocol as a file"):
+    with st.expander("Save, load or go back to a protocol"):
+        _earlier(project, protocol)
         screen.download("Download protocol.toml", "protocol.toml", protocol.to_toml)
         upload = st.file_uploader("Load a protocol (TOML)", key=f"protocol_{st.session_state.get('protocols', 0)}")
         if not upload:

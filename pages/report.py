@@ -10,7 +10,7 @@ from workbench.pages import session
 from workbench.project import Project
 from workbench.wording import plural
 
-_FORMATS = {"CSV": ".csv", "Excel": ".xlsx"}
+_FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "RIS": ".ris", "JSON Lines": ".jsonl"}
 
 
 def render(project: Project) -> None:
@@ -24,7 +24,9 @@ def render(project: Project) -> None:
         screen.notice(f"Still unsure or pending: {plural(unsettled, 'record')}. They are exported as such.", "warning")
         session.link("adjudicate", "Decide them")
     only = st.multiselect("Which verdicts to export", VERDICTS, placeholder="All records", width=420)
+    duplicates = not project.counts()[1] or st.checkbox("Keep duplicates in the export, marked as such", True)
+    st.caption("RIS is for Zotero, EndNote, Rayyan, Covidence and ASReview. Verdicts are in its notes and keywords.")
     with st.container(horizontal=True):
         for label, ending in _FORMATS.items():
-            write = partial(project.export, only=only)
+            write = partial(project.export, only=only, duplicates=duplicates)
             screen.download(f"Download {label}", f"{project.path.stem}{ending}", write, primary=ending == ".csv")

@@ -29,9 +29,13 @@ def render(project: Project) -> None:
     session.link("adjudicate", "Next: decide the records that need a person")
     # Only the chosen view is built.
     views = ["Charts", "Disagreements", "Records", "Cost"]
+    if project.criteria_were_edited():
+        views.append("Since the criteria changed")
     view = st.segmented_control("View", views, default="Charts", required=True, label_visibility="collapsed")
     if view == "Charts":
         _charts(board, counts.verdicts)
+    elif view == "Since the criteria changed":
+        _changes(project)
     elif view != "Cost":
         _records(project, board, "disagreements" if view == "Disagreements" else "everything")
     elif not spending:
@@ -59,6 +63,22 @@ def _charts(board: Board, verdicts: Counter[str]) -> None:
     named = {f"{pair.first} and {pair.second}": pair for pair in pairs}
     chosen = st.selectbox("Compare", list(named)) if len(pairs) > 1 else next(iter(named))
     st.plotly_chart(charts.heatmap(named[chosen]), width=560)
+
+
+def _changes(project: Project) -> None:
+    found = project.changes()
+    verdicts, decisions = found.verdicts[:500], found.decisions[:500]
+    titles = {record.id: record.title for record in project.records(entry.record_id for entry in verdicts)}
+    titles |= {record.id: record.title for record in project.records(entry.record_id for entry in decisions)}
+    st.subheader(f"Panel verdicts that changed: {len(found.verdicts):,}", anchor=False)
+    if verdicts:
+        rows = [(str(entry.record_id), titles[entry.record_id], entry.before, entry.after) for entry in verdicts]
+        st.html(markup.table(("Record", "Title", "Before", "Now"), rows))
+    st.subheader(f"Decisions made under older criteria: {len(found.decisions):,}", anchor=False)
+    if decisions:
+        st.write("They still stand. To look at them again, choose this queue on the Adjudicate page.")
+        rows = [(str(entry.record_id), titles[entry.record_id], entry.verdict, entry.person) for entry in decisions]
+        st.html(markup.table(("Record", "Title", "Decision", "By"), rows))
 
 
 def _records(project: Project, board: Board, queue: str) -> None:

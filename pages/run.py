@@ -63,8 +63,22 @@ def _start(project: Project, protocol: Protocol, counts: Tally, resuming: bool) 
                 st.text(f"For {reviewer.name}" + (" (one is in memory)" if session.key_for(project, reviewer) else ""))
                 key = st.text_input("API key", type="password", key=f"key_{number}", label_visibility="collapsed")
                 session.keep_key(project, reviewer, key)
+    budget = None
+    if paid and left:
+        with st.spinner("Estimating the cost"):
+            st.html(summaries.estimates(project.estimate()))
+        hint = "A hard cap: the run stops before a call that could pass it."
+        budget = st.number_input(
+            "Budget for this run, in US dollars", 0.0, value=None, placeholder="No cap", help=hint, width=320
+        )
     label = "Run again" if not left else "Resume" if resuming else "Start the run"
-    if st.button(label, type="primary" if left else "secondary"):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        start, pilot = st.button(label, type="primary" if left else "secondary"), None
+        if paid and left:
+            asked = st.button("Pilot first", help="Reviews a few random records and sharpens the estimate. They count.")
+            size = st.number_input("Records in the pilot", 1, value=20, width=160)
+            pilot = size if asked else None
+    if start or pilot:
         with screen.explained(), st.spinner("Starting"):
-            project.start(keys=session.keys(project))
+            project.start(budget=budget, pilot=pilot, keys=session.keys(project))
             st.rerun()

@@ -61,6 +61,17 @@ def saved_reply(connection: Connection, record_id: int, version_id: int, request
     return (row[0], row[1]) if row else None
 
 
+def any_for(connection: Connection, record_id: int) -> bool:
+    query = "SELECT 1 FROM calls WHERE record_id = ? AND outcome = ?"
+    return bool(connection.execute(query, (record_id, RECEIVED)).fetchone())
+
+
+def tokens_by_record(connection: Connection, version_id: int, limit: int = 500) -> list[tuple[int, int]]:
+    """The input and output tokens that each of some records took, repairs included."""
+    query = "SELECT sum(input_tokens), sum(output_tokens) FROM calls WHERE version_id = ? AND input_tokens IS NOT NULL"
+    return connection.execute(f"{query} GROUP BY record_id LIMIT ?", (version_id, limit)).fetchall()
+
+
 def spending(connection: Connection) -> list[Spending]:
     rows = connection.execute(
         "SELECT name, count(*), coalesce(sum(input_tokens), 0), coalesce(sum(output_tokens), 0), "

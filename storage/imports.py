@@ -1,21 +1,36 @@
 """Imports: which file and search each record came from."""
 
+import datetime
 import json
 from dataclasses import asdict, dataclass, field
 
+from workbench.errors import InputError
 from workbench.storage.database import Connection, insert, now
+
+KINDS = ("database", "register", "other")
 
 
 @dataclass(frozen=True)
 class Search:
     """What a journal asks about the search behind an import."""
 
-    source: str = ""
-    round: int = 1
+    source: str = ""  # by default the file's name
+    round: int = 1  # 2 for the first update, and so on
     platform: str = ""
     date: str = ""
     strategy: str = ""
     kind: str = "database"
+
+    def __post_init__(self) -> None:
+        if self.kind not in KINDS:
+            raise InputError(f'"{self.kind}" is not a kind of source. Use one of: {", ".join(KINDS)}.')
+        if self.round < 1:
+            raise InputError("Search rounds count from 1.")
+        try:
+            if self.date:
+                datetime.date.fromisoformat(self.date)
+        except ValueError:
+            raise InputError(f'"{self.date}" is not a date. Write it year first, as in 2026-03-31.') from None
 
 
 @dataclass
@@ -60,6 +75,26 @@ def finish(connection: Connection, entry: Import) -> None:
         "UPDATE imports SET columns = ?, skipped = ?, warnings = ?, records_read = ?, with_abstract = ? WHERE id = ?",
         (*lists, entry.records_read, entry.with_abstract, entry.id),
     )
+
+
+def describe(connection: Connection, import_id: int, search: Search) -> None:
+    _change(connection, import_id, "search", json.dumps(asdict(search)))
+
+
+def undo(connection: Connection, import_id: int) -> None:
+    """Withdraw an import. Its records stay if another import holds them too, and are set aside otherwise."""
+    _change(connection, import_id, "undone_at", now())
+    connection.execute(
+        "UPDATE members SET import_id = (SELECT min(id) FROM sightings JOIN imports ON id = sightings.import_id "
+        "WHERE sightings.record_id = members.record_id AND undone_at IS NULL) WHERE import_id = ?",
+        (import_id,),
+    )
+
+
+def _change(connection: Connection, import_id: int, column: str, value: str) -> None:
+    query = f"UPDATE imports SET {column} = ? WHERE id = ? AND undone_at IS NULL"
+    if not connection.execute(query, (value, import_id)).rowcount:
+        raise InputError(f"There is no import {import_id}, or it was undone already. List the imports to see them.")
 
 
 def listing(connection: Connection) -> list[Import]:

@@ -38,12 +38,25 @@ def save(connection: Connection, protocol: Protocol, versions: dict[str, dict[st
         insert(connection, "protocols", spec=spec, versions=json.dumps(versions), created_at=now())
 
 
-def version_id(connection: Connection, spec: dict[str, Any]) -> int:
-    """The id of the reviewer version that `spec` describes, stored if it is new."""
+def history(connection: Connection) -> list[StoredProtocol]:
+    return [load(connection, row[0]) for row in connection.execute("SELECT id FROM protocols ORDER BY id").fetchall()]
+
+
+def were_run(connection: Connection) -> list[int]:
+    """The protocol of each run, oldest first."""
+    return [row[0] for row in connection.execute("SELECT protocol_id FROM runs ORDER BY id")]
+
+
+def find_version(connection: Connection, spec: dict[str, Any]) -> int:
+    """The id of the reviewer version that `spec` describes, or 0."""
     row = connection.execute("SELECT id FROM versions WHERE hash = ?", (digest(spec),)).fetchone()
-    if row:
-        return int(row[0])
-    return insert(connection, "versions", hash=digest(spec), name=spec["reviewer"]["name"], spec=json.dumps(spec))
+    return int(row[0]) if row else 0
+
+
+def keep_version(connection: Connection, spec: dict[str, Any]) -> int:
+    return find_version(connection, spec) or insert(
+        connection, "versions", hash=digest(spec), name=spec["reviewer"]["name"], spec=json.dumps(spec)
+    )
 
 
 def version(connection: Connection, version_id: int) -> dict[str, Any]:
@@ -51,7 +64,10 @@ def version(connection: Connection, version_id: int) -> dict[str, Any]:
     return dict(json.loads(row[0]))
 
 
-def keep_prompts(connection: Connection, ours: dict[str, str]) -> dict[str, str]:
-    """The project's prompts. Its first copy of each stays, so an upgrade makes no review out of date."""
+def keep_prompts(connection: Connection, ours: dict[str, str]) -> None:
+    """The project's first copy of each prompt stays, so an upgrade makes no review out of date."""
     connection.executemany("INSERT OR IGNORE INTO prompts VALUES (?, ?)", ours.items())
+
+
+def prompts(connection: Connection) -> dict[str, str]:
     return dict(connection.execute("SELECT name, text FROM prompts"))

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from workbench.records import TEXT_FIELDS, Record, digest
@@ -10,7 +11,7 @@ from workbench.storage.database import Connection, among
 
 _COLUMNS = (*TEXT_FIELDS, "authors", "keywords", "fields")
 _SELECTED = ", ".join(f"records.{name}" for name in (*_COLUMNS, "id"))
-_INSERT = f"INSERT INTO records ({', '.join(_COLUMNS)}, fingerprint) VALUES ({', '.join('?' * (len(_COLUMNS) + 1))})"
+_INSERT = f"INSERT INTO records ({', '.join(_COLUMNS)}, fingerprint, id) VALUES ({'?, ' * len(_COLUMNS)}?, ?)"
 # A record whose every import was undone has no import_id; a duplicate has another record's kept_id.
 _KEPT = "import_id IS NOT NULL AND kept_id = members.record_id"
 
@@ -31,15 +32,14 @@ def find(connection: Connection, fingerprint: str) -> int | None:
     return row[0] if row else None
 
 
-def add(connection: Connection, record: Record, fingerprint: str, import_id: int) -> int:
+def add(connection: Connection, record: Record, fingerprint: str, import_id: int) -> None:
     authors, keywords = "\n".join(record.authors), "\n".join(record.keywords)
     values = [getattr(record, name) for name in TEXT_FIELDS]
     fields = json.dumps(record.fields, ensure_ascii=False)
-    record_id = connection.execute(_INSERT, (*values, authors, keywords, fields, fingerprint)).lastrowid or 0
+    connection.execute(_INSERT, (*values, authors, keywords, fields, fingerprint, record.id))
     connection.execute(
-        "INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?)", (record_id, record_id, import_id, *_facts(record))
+        "INSERT INTO members VALUES (?, ?, ?, ?, ?, ?, ?)", (record.id, record.id, import_id, *_facts(record))
     )
-    return record_id
 
 
 def next_id(connection: Connection) -> int:
@@ -110,6 +110,30 @@ def kept_ids(connection: Connection, ids: Iterable[int] | None = None) -> dict[i
 
 def group(connection: Connection, kept_id: int) -> list[int]:
     return [row[0] for row in connection.execute("SELECT record_id FROM members WHERE kept_id = ?", (kept_id,))]
+
+
+def placements(connection: Connection) -> dict[int, tuple[int, bool]]:
+    """Every record, undone ones too, with its kept record and whether it is present."""
+    rows = connection.execute("SELECT record_id, kept_id, import_id IS NOT NULL FROM members")
+    return {row[0]: (row[1], bool(row[2])) for row in rows}
+
+
+def place(connection: Connection, record: Record, kept_id: int, merged: bool) -> None:
+    """Put a record in a group. If `merged`, it holds its group's best fields and not just its own."""
+    connection.execute(
+        "UPDATE members SET kept_id = ?, content_hash = ?, fields_hash = ?, has_abstract = ?, flagged = ? "
+        "WHERE record_id = ?",
+        (kept_id, *_facts(record), record.id),
+    )
+    connection.execute("DELETE FROM merged WHERE record_id = ?", (record.id,))
+    if merged:
+        connection.execute("INSERT INTO merged VALUES (?, ?)", (record.id, json.dumps(asdict(record))))
+
+
+def sources(connection: Connection, ids: Iterable[int]) -> dict[int, str]:
+    condition, parameters = among("record_id", ids)
+    query = "SELECT record_id, json_extract(search, '$.source') FROM members JOIN imports ON imports.id = import_id"
+    return dict(connection.execute(f"{query} WHERE {condition}", parameters))
 
 
 def counts(connection: Connection) -> tuple[int, int, int]:

@@ -71,6 +71,12 @@ def answers(connection: Connection, review_ids: Iterable[int]) -> dict[int, dict
     return {review_id: json.loads(body) for review_id, body in rows}
 
 
+def reviewed_by(connection: Connection, name: str) -> set[int]:
+    """The records that any version of a reviewer has reviewed."""
+    query = "SELECT record_id FROM reviews WHERE version_id IN (SELECT id FROM versions WHERE name = ?)"
+    return {row[0] for row in connection.execute(query, (name,))}
+
+
 def latest_shown(connection: Connection, version_id: int) -> dict[int, str]:
     """The hash of each record's latest review by one reviewer version."""
     return dict(

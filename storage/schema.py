@@ -40,6 +40,9 @@ _FIRST = [
         flagged INTEGER NOT NULL DEFAULT 0)""",
     "CREATE INDEX members_by_group ON members (kept_id)",
     "CREATE TABLE merged (record_id INTEGER PRIMARY KEY REFERENCES records, record TEXT NOT NULL)",
+    """CREATE TABLE links (
+        first INTEGER NOT NULL REFERENCES records, second INTEGER NOT NULL REFERENCES records, state TEXT NOT NULL,
+        reason TEXT NOT NULL, created_at TEXT NOT NULL, PRIMARY KEY (first, second)) WITHOUT ROWID""",
     "CREATE TABLE prompts (name TEXT PRIMARY KEY, text TEXT NOT NULL)",
     """CREATE TABLE versions (
         id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, name TEXT NOT NULL, spec TEXT NOT NULL)""",

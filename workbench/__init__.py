@@ -8,6 +8,7 @@ from workbench.errors import InputError, ModelError, ProjectBusyError, ProtocolE
 if TYPE_CHECKING:
     from workbench.project import Project
     from workbench.protocol import Criteria, Price, Protocol, Reviewer, Round
+    from workbench.storage.imports import Search
 
 # Loaded on first use, so that the import and `workbench --help` are quick.
 _HOMES = {
@@ -17,6 +18,7 @@ _HOMES = {
     "Protocol": "protocol",
     "Reviewer": "protocol",
     "Round": "protocol",
+    "Search": "storage.imports",
 }
 
 __all__ = [
@@ -30,6 +32,7 @@ __all__ = [
     "ProtocolError",
     "Reviewer",
     "Round",
+    "Search",
     "StorageError",
     "WorkbenchError",
 ]

@@ -17,6 +17,7 @@ from workbench.wording import money, plural
 if TYPE_CHECKING:
     from workbench.importing.importer import OnProgress
     from workbench.project import Project
+    from workbench.storage.imports import Import
 
 BAD_INPUT, WORK_LEFT = 2, 3
 
@@ -88,6 +89,12 @@ def import_(
     project: ProjectPath,
     files: Annotated[list[Path], Argument(metavar="FILE...")],
     keep_duplicates: Annotated[bool, Option("--keep-duplicates", help="Do not look for duplicates.")] = False,
+    source: Annotated[str, Option(help="The database's name. Default: each file's name.")] = "",
+    search_round: Annotated[int, Option(help="2 for the first update of the search, and so on.")] = 1,
+    platform: Annotated[str, Option(help="Such as Ovid or EBSCOhost.")] = "",
+    date: Annotated[str, Option(metavar="YYYY-MM-DD", help="When the search was run.")] = "",
+    strategy: Annotated[str, Option(help="The search strategy.")] = "",
+    kind: Annotated[str, Option(metavar="database|register|other")] = "database",
     title_column: Annotated[str | None, Option(help="The column with the titles, if it is not guessed.")] = None,
     abstract_column: Annotated[str | None, Option(help="The column with the abstracts.")] = None,
     sheet: Annotated[str | None, Option(help="The sheet of a workbook that has several.")] = None,
@@ -96,6 +103,7 @@ def import_(
 ) -> None:
     """Import records. Creates the project if need be."""
     from workbench.project import Project
+    from workbench.storage.imports import Search
 
     existed = project.exists()
     try:
@@ -103,6 +111,7 @@ def import_(
         with _progress_bar() as show:
             entries = opened.import_records(
                 list(files),
+                search=Search(source, search_round, platform, date, strategy, kind),
                 keep_duplicates=keep_duplicates,
                 title_column=title_column,
                 abstract_column=abstract_column,
@@ -120,16 +129,86 @@ def import_(
             print(f"{entry.file_name}, line {line}, skipped: {reason}", file=sys.stderr)
         for warning in entry.warnings:
             print(f"Warning: {entry.file_name}: {warning}", file=sys.stderr)
-    total, duplicates, _ = opened.counts()
+    _print_imports(opened, entries, as_json)
+
+
+def _print_imports(project: "Project", entries: "list[Import]", as_json: bool) -> None:
+    total, duplicates, _ = project.counts()
+    doubtful = [[link.first, link.second] for link in project.doubtful_pairs()]
     if as_json:
-        print(json.dumps({"records": total, "duplicates": duplicates, "imports": [asdict(entry) for entry in entries]}))
+        listed = [asdict(entry) for entry in entries]
+        print(json.dumps({"records": total, "duplicates": duplicates, "doubtful_pairs": doubtful, "imports": listed}))
         return
     for entry in entries:
+        if not entry.id:
+            print(f"{entry.file_name} was imported before. Nothing was added.")
+            continue
         print(
-            f"{entry.file_name} ({entry.format}): {entry.records_read:,} read, {entry.with_abstract:,} with an "
-            f"abstract, {entry.added:,} added, {plural(entry.duplicates, 'duplicate')}, {len(entry.skipped)} skipped"
+            f"Import {entry.id}, {entry.file_name} ({entry.format}): {entry.records_read:,} read, "
+            f"{entry.with_abstract:,} with an abstract, {entry.added:,} added, "
+            f"{plural(entry.duplicates, 'duplicate')}, {len(entry.skipped)} skipped"
         )
     print(f"The project has {plural(total, 'record')}, with {plural(duplicates, 'duplicate')} among them.")
+    if doubtful:
+        print(f"Possible duplicates to check on the app's Data page: {plural(len(doubtful), 'pair')}.")
+
+
+@cli.command("imports")
+def imports_(
+    project: ProjectPath,
+    undo: Annotated[int | None, Option(metavar="N", help="Undo this import first.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the imports, or undo one."""
+    opened = _open(project)
+    if undo is not None:
+        opened.undo_import(undo)
+    _print_imports(opened, opened.imports(), as_json)
+
+
+@cli.command()
+def import_decisions(
+    project: ProjectPath,
+    file: Annotated[Path | None, Argument(metavar="[FILE]", help="Default: the project's own records.")] = None,
+    column: Annotated[str | None, Option(help="Holds the verdicts. Without it, FILE lists known includes.")] = None,
+    by: Annotated[str, Option(metavar="NAME", help="Whose decisions they were.")] = "Imported",
+) -> None:
+    """Bring in known includes or earlier decisions."""
+    brought = _open(project).import_decisions(file, column=column, by=by)
+    print(f"Brought in {plural(brought.decisions, 'decision')}.")
+    for title in brought.not_found:
+        print(f"Not found in the project: {title}")
+
+
+@cli.command()
+def estimate(
+    project: ProjectPath,
+    protocol: Annotated[Path | None, Argument(metavar="[PROTOCOL.toml]", help="Default: the project's own.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what a run would cost. Calls nothing and changes nothing."""
+    from workbench.protocol import Protocol
+
+    estimates = _open(project).estimate(Protocol.from_toml(protocol) if protocol else None)
+    if as_json:
+        print(json.dumps({"reviewers": [asdict(entry) for entry in estimates]}))
+    else:
+        print("\n".join(map(str, estimates)) or "No paid review is missing: a run would cost nothing.")
+
+
+@cli.command()
+def changes(project: ProjectPath, as_json: AsJson = False) -> None:
+    """List what the latest edit of the criteria changed."""
+    found = _open(project).changes()
+    if as_json:
+        print(json.dumps(asdict(found)))
+        return
+    print(f"Panel verdicts that changed: {len(found.verdicts):,}")
+    for change in found.verdicts:
+        print(f"  record {change.record_id}: {change.before} -> {change.after}")
+    print(f"Decisions made under older criteria: {len(found.decisions):,}")
+    for decision in found.decisions:
+        print(f"  record {decision.record_id}: {decision.verdict}, by {decision.person}")
 
 
 @cli.command()
@@ -150,10 +229,13 @@ def run(
     opened = _open(project)
     chosen = Protocol.from_toml(protocol) if protocol else None
     with redirect_stdout(sys.stderr):  # libraries print
+        before = opened.protocol.criteria
         handle = opened.start(chosen, budget=budget, limit=limit, pilot=pilot)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             follow(handle)
+            if chosen and before.numbered() and chosen.criteria != before:
+                print(f"The criteria changed. To see what that did: workbench changes {project}")
         except KeyboardInterrupt:
             print("Stopped. Run the same command again to resume.")
         except WorkbenchError as error:
@@ -222,6 +304,7 @@ def export(
     project: ProjectPath,
     file: Annotated[Path, Argument(metavar="FILE", help="Its ending names the format.")],
     only: Annotated[list[str] | None, Option("--verdict", help="Only records with this verdict. Repeatable.")] = None,
+    without_duplicates: Annotated[bool, Option("--without-duplicates", help="One record for each group.")] = False,
 ) -> None:
     """Write the records with their verdicts."""
-    print(f"Wrote {_open(project).export(file, only=only)}")
+    print(f"Wrote {_open(project).export(file, only=only, duplicates=not without_duplicates)}")

@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench import deciding
-from workbench.analysis import dossier, verdicts
+from workbench.analysis import dossier, revisions, verdicts
 from workbench.analysis.panel import Panel
 from workbench.errors import InputError
-from workbench.importing import importer
+from workbench.importing import earlier, grouping, importer, table
 from workbench.importing.importer import Importable, OnProgress
 from workbench.importing.table import Choices
 from workbench.protocol import Protocol, Reviewer, Stage
 from workbench.records import Record
 from workbench.reporting import exports
 from workbench.reporting.results import Results
-from workbench.running import setup, trial
+from workbench.running import estimates, setup, trial
 from workbench.running.run import Run
-from workbench.storage import calls, imports, protocols, records, runs
+from workbench.storage import calls, imports, links, protocols, records, runs
 from workbench.storage.database import Database
 from workbench.storage.imports import Import, Search
 from workbench.storage.runs import Progress
@@ -44,6 +44,7 @@ class Project:
         self,
         records: "Importable | Sequence[Importable]",
         *,
+        search: Search | None = None,
         keep_duplicates: bool = False,
         title_column: str | None = None,
         abstract_column: str | None = None,
@@ -55,12 +56,66 @@ class Project:
         report = progress or (lambda activity, share: None)
         choices = Choices(title_column, abstract_column, sheet, encoding)
         items: Any = records if isinstance(records, list | tuple) else [records]
-        batch = [staged for item in items for staged in importer.stage(item, choices, Search(), report)]
-        return importer.store(self._database, batch, report)
+        batch = [staged for item in items for staged in importer.stage(item, choices, search or Search(), report)]
+        return importer.store(self._database, batch, not keep_duplicates, report)
+
+    def add_record(
+        self, title: str, abstract: str = "", *, authors: str = "", year: str = "", journal: str = "", doi: str = ""
+    ) -> Import:
+        """Add one record that was found by another method, such as a reference list."""
+        if not title.strip():
+            raise InputError("Give the record a title.")
+        cells = {"title": title, "abstract": abstract, "authors": authors, "year": str(year), "journal": journal}
+        record = table.to_record(cells | {"doi": doi}, {name: name for name in (*cells, "doi")})
+        return self.import_records(record, search=Search(kind="other"))[0]
+
+    def describe_import(self, import_id: int, search: Search) -> None:
+        with self._database.write() as connection:
+            imports.describe(connection, import_id, search)
+
+    def undo_import(self, import_id: int) -> None:
+        """Set an import's records aside. Importing the file again brings back their reviews and decisions."""
+        with self._database.write() as connection:
+            importer.undo(connection, import_id)
+
+    def import_decisions(
+        self, file: "Importable | None" = None, *, column: str | None = None, by: str = "Imported"
+    ) -> earlier.Brought:
+        """Bring in decisions from a column of the records, or from a file: with no column, of known includes."""
+        listed = None if file is None else list(importer.read(file))
+        with self._database.write() as connection:
+            return earlier.bring_in(connection, listed, column, by)
 
     def imports(self) -> list[Import]:
         with self._database.read() as connection:
             return imports.listing(connection)
+
+    def doubtful_pairs(self) -> list[links.Link]:
+        """Possible duplicates that wait for a person."""
+        with self._database.read() as connection:
+            return grouping.doubtful(connection)
+
+    def duplicate_groups(self) -> list[list[int]]:
+        """The record ids of each group, the kept record first."""
+        with self._database.read() as connection:
+            return grouping.groups(connection)
+
+    def compare(self, ids: Sequence[int]) -> list[tuple[Record, str]]:
+        """Records as they were imported, each with the name of its source."""
+        with self._database.read() as connection:
+            sources = records.sources(connection, ids)
+            found = {record.id: record for record in records.originals(connection, ids)}
+        return [(found[record_id], sources[record_id]) for record_id in ids if record_id in sources]
+
+    def link(self, first: int, second: int) -> None:
+        """Say that two records are the same."""
+        with self._database.write() as connection:
+            grouping.link(connection, int(first), int(second))
+
+    def unlink(self, record_id: int, other: int | None = None) -> None:
+        """Take a record out of its group, or say that it is not the same as `other`."""
+        with self._database.write() as connection:
+            grouping.unlink(connection, int(record_id), other and int(other))
 
     def columns(self) -> list[str]:
         """The columns that came with the data, besides title, abstract and DOI."""
@@ -98,6 +153,14 @@ class Project:
         with self._database.write() as connection:
             setup.store_protocol(connection, protocol)
 
+    def earlier_protocols(self) -> list[tuple[str, Protocol]]:
+        """Each protocol that has been run, latest first, with its number and time."""
+        with self._database.read() as connection:
+            stored = [protocols.load(connection, key) for key in dict.fromkeys(protocols.were_run(connection)[::-1])]
+        return [
+            (f"Version {entry.id}, {entry.created_at[:16].replace('T', ' ')} UTC", entry.protocol) for entry in stored
+        ]
+
     def try_reviewer(self, reviewer: Reviewer | str, record_id: int, *, key: str | None = None) -> trial.Trial:
         """Ask one reviewer about one record now, under the current criteria."""
         protocol = self.protocol
@@ -105,6 +168,12 @@ class Project:
         return trial.try_reviewer(self._database, protocol, chosen, self.dossier(record_id).record, key)
 
     # Running
+
+    def estimate(self, protocol: Protocol | None = None) -> list[estimates.Estimate]:
+        """Calls, tokens and a cost range for each LLM reviewer's missing reviews. Nothing is called or changed."""
+        board = None if protocol else self.board()
+        with self._database.read() as connection:
+            return estimates.estimate(connection, protocol or self.protocol, board)
 
     def start(
         self,
@@ -159,6 +228,16 @@ class Project:
             panel = Panel(protocols.latest(connection))
             return dossier.gather(connection, panel, deciding.kept_id(connection, int(record_id)))
 
+    def criteria_were_edited(self) -> bool:
+        with self._database.read() as connection:
+            return bool(revisions.outdated_protocols(connection))
+
+    def changes(self) -> revisions.Changes:
+        """What the latest edit of the criteria did: verdicts that changed, and decisions made before it."""
+        board = self.board()
+        with self._database.read() as connection:
+            return revisions.changes(connection, board)
+
     def spending(self) -> list[calls.Spending]:
         with self._database.read() as connection:
             return calls.spending(connection)
@@ -202,7 +281,9 @@ class Project:
         with self._database.read() as connection:
             return Results(connection, self.board()).frame()
 
-    def export(self, path: str | PathLike[str], *, only: str | Collection[str] | None = None) -> Path:
+    def export(
+        self, path: str | PathLike[str], *, only: str | Collection[str] | None = None, duplicates: bool = True
+    ) -> Path:
         """Write the results in the format that the file's ending names; `only` picks verdicts."""
         target = Path(path).expanduser()
         write = exports.writer_for(target)
@@ -213,7 +294,7 @@ class Project:
             raise InputError("That is the project file itself. Export to another name.")
         with self._database.read() as connection, exports.replacing(target) as file:
             results = Results(connection, self.board())
-            write(file, results.columns, results.rows(wanted))
+            write(file, results.columns, results.rows(wanted, duplicates))
         return target
 
     # Decisions

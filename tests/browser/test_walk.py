@@ -35,7 +35,7 @@ def test_six_pages_with_a_reload_an_override_and_a_restart(page, server, tmp_pat
         choose(page, "Title column", "Heading")
         see(page, "Study 1 of walking practice")
         shoot(page, "data-preview")
-        press(page, "Import")
+        press(page, "Import 1 file")
         page.get_by_text("Next: write your criteria").click()
 
         page.get_by_label("Inclusion criteria").fill("Adults after a stroke\nA randomised trial")
@@ -111,6 +111,7 @@ def test_the_sample_gives_a_result_in_three_clicks(page, model_folder):
         press(page, "Start the run")
         page.get_by_text("Next: see the results").click()
         see(page, "semantic and keywords")
+        expect(page.locator(".js-plotly-plot")).to_have_count(3)
         settle(page)
         shoot(page, "sample-results")
     assert all(url.startswith((app.url, "blob:", "data:")) for url in requests)

@@ -6,25 +6,27 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
+from itertools import chain, count, islice
 from os import PathLike
 from pathlib import PurePath
 from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias
 
 from workbench.errors import InputError
-from workbench.importing import formats, grids
+from workbench.importing import formats, grids, grouping, matching
 from workbench.importing.source import MAX_FIELD_CHARACTERS, MAX_RECORDS, Reading, Source
 from workbench.importing.table import Choices, Table
 from workbench.records import LIST_FIELDS, TEXT_FIELDS, Record, digest
-from workbench.storage import imports, records, settings
+from workbench.storage import imports, links, records, settings
 from workbench.storage.database import Connection, Database
 from workbench.storage.imports import Import, Search
+from workbench.wording import plural
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Importable: TypeAlias = "str | PathLike[str] | Source | pd.DataFrame"
+Importable: TypeAlias = "str | PathLike[str] | Source | Upload | Record | pd.DataFrame"
 OnProgress: TypeAlias = Callable[[str, float | None], None]  # what is being done, and the share of it if known
+BY_HAND = "Added by hand"
 
 
 @dataclass
@@ -32,13 +34,22 @@ class Staged:
     """A file that has been read. Its records wait on disk, so that a large import needs little memory."""
 
     entry: Import
-    checksum: str
+    hashes: list[str]  # of each record's content
     spool: IO[bytes]
 
-    def records(self) -> Iterator[tuple[str, Record]]:
+    def records(self) -> Iterator[Record]:
         self.spool.seek(0)
         for _ in range(self.entry.records_read):
             yield pickle.load(self.spool)  # our own temporary file
+
+
+@dataclass
+class Upload:
+    """A file with choices and a search of its own, as the app's form gives them."""
+
+    source: Source
+    choices: Choices
+    search: Search
 
 
 class Preview(NamedTuple):
@@ -63,28 +74,47 @@ def _reading(opened: Table | Reading) -> Reading:
     return opened.reading() if isinstance(opened, Table) else opened
 
 
+def read(item: Importable) -> Iterator[Record]:
+    """A list of known records, which need not have titles if it has identifiers."""
+    for _, opened in _opened(item, Choices()):
+        mapping = opened.mapping if isinstance(opened, Table) else {}
+        if identifier := mapping.get("doi") or mapping.get("pmid"):
+            mapping.setdefault("title", identifier)
+        yield from _reading(opened).records
+
+
 def stage(item: Importable, choices: Choices, search: Search, progress: OnProgress) -> list[Staged]:
+    if isinstance(item, Upload):
+        return stage(item.source, item.choices, item.search, progress)
+    return [_stage(name, _reading(opened), search, progress) for name, opened in _opened(item, choices)]
+
+
+def _opened(item: Importable, choices: Choices) -> Iterator[tuple[str, Table | Reading]]:
     if isinstance(item, str | PathLike):
         item = Source.from_path(item)
     if isinstance(item, Source):
-        return [_stage(item.name, _reading(formats.open_source(item, choices)), search, progress)]
-    if not hasattr(item, "itertuples"):
+        for file in formats.expand(item):
+            yield file.name, formats.open_source(file, choices)
+    elif isinstance(item, Record):
+        yield BY_HAND, Reading("Typed", iter([item]), ["authors", "year", "journal"])
+    elif not isinstance(item, Upload) and hasattr(item, "itertuples"):
+        yield "DataFrame", Table("The DataFrame", "DataFrame", partial(grids.frame, item), choices)
+    else:
         raise InputError(f"A {type(item).__name__} cannot be imported. Give the path of a file, or a DataFrame.")
-    table = Table("The DataFrame", "DataFrame", partial(grids.frame, item), choices)
-    return [_stage("DataFrame", table.reading(), search, progress)]
 
 
 def _stage(name: str, reading: Reading, search: Search, progress: OnProgress) -> Staged:
     entry = Import(name, reading.format, replace(search, source=search.source or PurePath(name).stem))
     spool = tempfile.TemporaryFile()  # noqa: SIM115 - closed by store()
-    hashes = []
+    hashes, untitled = [], 0
     try:
         for record in reading.records:
             entry.records_read += 1
             entry.with_abstract += bool(record.abstract)
+            untitled += not record.title
             _check_limits(name, entry.records_read, record)
             hashes.append(digest([[getattr(record, field) for field in (*TEXT_FIELDS, *LIST_FIELDS)], record.fields]))
-            pickle.dump((hashes[-1], record), spool)
+            pickle.dump(record, spool)
             if entry.records_read % 500 == 0:
                 progress(f"Reading {name}: {entry.records_read:,} records", None)
         if not entry.records_read:
@@ -93,9 +123,11 @@ def _stage(name: str, reading: Reading, search: Search, progress: OnProgress) ->
         spool.close()
         raise
     entry.columns, entry.skipped, entry.warnings = reading.columns, reading.skipped, reading.warnings
-    if not entry.with_abstract:
+    if untitled:
+        entry.warnings.append(f"Kept without a title: {plural(untitled, 'record')}.")
+    if not entry.with_abstract and name != BY_HAND:
         entry.warnings.append(_no_abstracts(reading))
-    return Staged(entry, digest(hashes), spool)
+    return Staged(entry, hashes, spool)
 
 
 def _check_limits(name: str, number: int, record: Record) -> None:
@@ -115,33 +147,85 @@ def _no_abstracts(reading: Reading) -> str:
     )
 
 
-def store(database: Database, batch: Sequence[Staged], progress: OnProgress) -> list[Import]:
+class _Plan(NamedTuple):
+    """Where a batch's records will go, worked out before the project is locked."""
+
+    revision: int
+    files: list[tuple[Staged, list[tuple[str, int]]]]  # each record's fingerprint and id
+    pairs: list[matching.Pair]
+
+
+def store(database: Database, batch: Sequence[Staged], find_duplicates: bool, progress: OnProgress) -> list[Import]:
     try:
+        with database.read() as connection:
+            plan = _plan(connection, batch, find_duplicates, progress)
         with database.write() as connection:
-            copies: Counter[str] = Counter()
+            if settings.revision(connection) != plan.revision:
+                plan = _plan(connection, batch, find_duplicates, progress)
             first_id = records.next_id(connection)
-            for staged in batch:
-                if not imports.has_file(connection, staged.checksum):
-                    _store_file(connection, staged, copies, progress)
-            progress("Building the search index", None)
-            records.index_from(connection, first_id)
-            if any(staged.entry.added for staged in batch):
-                settings.touch(connection)
+            for staged, places in plan.files:
+                _store_file(connection, staged, places, first_id, progress)
+            if plan.files:
+                progress("Building the search index", None)
+                records.index_from(connection, first_id)
+                links.propose(connection, plan.pairs)
+                returning = [key for _, places in plan.files for _, key in places if key < first_id]
+                grouping.regroup(connection, returning)
+            duplicates = {entry.id: entry.duplicates for entry in imports.listing(connection)}
     finally:
         for staged in batch:
             staged.spool.close()
-    return [staged.entry for staged in batch]
+    return [replace(staged.entry, duplicates=duplicates.get(staged.entry.id, 0)) for staged in batch]
 
 
-def _store_file(connection: Connection, staged: Staged, copies: Counter[str], progress: OnProgress) -> None:
+def _plan(connection: Connection, batch: Sequence[Staged], find_duplicates: bool, progress: OnProgress) -> _Plan:
+    copies: Counter[str] = Counter()
+    ids = count(records.next_id(connection))
+    files: list[tuple[Staged, list[tuple[str, int]]]] = []
+    for staged in batch:
+        checksum = digest(staged.hashes)
+        if imports.has_file(connection, checksum) or any(staged.hashes == other.hashes for other, _ in files):
+            continue
+        places = []
+        for content in staged.hashes:
+            # Numbered, so that identical rows are all kept now, and all recognised in a later search.
+            copies[content] += 1
+            fingerprint = f"{content}:{copies[content]}"
+            places.append((fingerprint, records.find(connection, fingerprint) or next(ids)))
+        files.append((staged, places))
+    present = records.kept_ids(connection)
+    new = {record_id for _, places in files for _, record_id in places if record_id not in present}
+    pairs = []
+    if new and find_duplicates:
+        arriving = (record for staged, places in files for record in _numbered(staged, places) if record.id in new)
+        everything = chain(records.originals(connection, present), arriving)
+        progress("Looking for duplicates", 0)
+        pairs = matching.find_pairs(everything, new, partial(progress, "Looking for duplicates"))
+    return _Plan(settings.revision(connection), files, pairs)
+
+
+def _numbered(staged: Staged, places: list[tuple[str, int]]) -> Iterator[Record]:
+    for record, (_, record_id) in zip(staged.records(), places, strict=True):
+        record.id = record_id
+        yield record
+
+
+def _store_file(
+    connection: Connection, staged: Staged, places: list[tuple[str, int]], first_id: int, progress: OnProgress
+) -> None:
     entry = staged.entry
-    imports.begin(connection, entry, staged.checksum)
-    for number, (content, record) in enumerate(staged.records()):
-        # Numbered, so that identical rows are all kept now, and all recognised in a later search.
-        copies[content] += 1
-        fingerprint = f"{content}:{copies[content]}"
-        record_id = records.find(connection, fingerprint) or records.add(connection, record, fingerprint, entry.id)
-        entry.added += imports.sight(connection, record_id, entry.id)
+    imports.begin(connection, entry, digest(staged.hashes))
+    for number, record in enumerate(_numbered(staged, places)):
+        if record.id >= first_id:
+            records.add(connection, record, places[number][0], entry.id)
+        entry.added += imports.sight(connection, record.id, entry.id)
         if number % 1000 == 0:
             progress(f"Saving {entry.file_name}", number / entry.records_read)
     imports.finish(connection, entry)
+
+
+def undo(connection: Connection, import_id: int) -> None:
+    before = records.placements(connection)
+    imports.undo(connection, import_id)
+    after = records.placements(connection)
+    grouping.regroup(connection, [record_id for record_id in after if after[record_id] != before[record_id]])

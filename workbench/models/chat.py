@@ -37,9 +37,11 @@ class ChatModel:
         self._listed = _listing(self.name)
         self._key: str | None = None
         arguments = dict(reviewer.model_args)
-        thinks = self._listed.get("supports_reasoning") or {"reasoning_effort", "thinking"} & arguments.keys()
+        self.thinks = bool(
+            self._listed.get("supports_reasoning") or {"reasoning_effort", "thinking"} & arguments.keys()
+        )
         limits: list[Any] = [arguments.pop(name) for name in _TOKEN_LIMITS if name in arguments]
-        self.max_tokens = int(limits[0]) if limits else _MAX_TOKENS_THINKING if thinks else _MAX_TOKENS
+        self.max_tokens = int(limits[0]) if limits else _MAX_TOKENS_THINKING if self.thinks else _MAX_TOKENS
         timeout: Any = arguments.pop("timeout", reviewer.timeout)
         self._timeout = float(timeout)
         self._arguments = arguments

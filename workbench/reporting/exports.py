@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,7 +11,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from workbench.errors import InputError
-from workbench.records import guard
+from workbench.records import TEXT_FIELDS, guard
+from workbench.reporting import ris
 from workbench.reporting.results import Row
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -57,8 +59,39 @@ def _write_xlsx(file: BinaryIO, columns: Sequence[str], rows: Iterable[Row]) -> 
     book.save(file)
 
 
+def _write_jsonl(file: BinaryIO, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    for row in rows:
+        standard = {name: value for name in TEXT_FIELDS if (value := getattr(row.record, name))}
+        lists = {"authors": row.record.authors, "keywords": row.record.keywords}
+        line = json.dumps(
+            row.cells | {k: v for k, v in standard.items() if k not in row.cells} | lists, ensure_ascii=False
+        )
+        # Legal in JSON, but many readers take these for line ends.
+        file.write(re.sub("[\x85\u2028\u2029]", lambda odd: f"\\u{ord(odd[0]):04x}", line).encode() + b"\n")
+
+
+def _write_ris(file: BinaryIO, columns: Sequence[str], rows: Iterable[Row]) -> None:
+    for record, state, cells in rows:
+        by = {"human": f", decided by {cells['human_decisions']}", "panel": ", decided by the panel"}
+        notes = [f"Review Workbench record {record.id}. Verdict: {state.verdict}{by.get(state.decided_by, '')}"]
+        keywords = [f"Verdict: {state.verdict}"]
+        if cells["human_reason"]:
+            keywords.append(f"Reason: {cells['human_reason']}")
+            notes.append(keywords[-1])
+        if cells["human_note"]:
+            notes.append(f"Note: {cells['human_note']}")
+        for vote in state.panel.votes:
+            if vote.verdict:
+                reasoning = cells.get(f"{vote.seat.prefix}_reasoning") or ""
+                notes.append(f"Reviewer {vote.seat.reviewer.name}: {vote.verdict}. {reasoning}".strip())
+        if cells["duplicate_of"]:
+            notes.append(f"Duplicate of record {state.id}")
+            keywords.append("Duplicate")
+        file.write(ris.entry(record, notes, keywords).encode())
+
+
 Writer = Callable[[BinaryIO, Sequence[str], Iterable[Row]], None]
-WRITERS: dict[str, Writer] = {".csv": _write_csv, ".xlsx": _write_xlsx}
+WRITERS: dict[str, Writer] = {".csv": _write_csv, ".xlsx": _write_xlsx, ".ris": _write_ris, ".jsonl": _write_jsonl}
 
 
 def writer_for(path: Path) -> Writer:

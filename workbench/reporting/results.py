@@ -51,12 +51,14 @@ class Results:
             self._theirs[column] = name
         self.columns = [*_LEADING, *self._theirs.values(), *_TRAILING, *answers]
 
-    def rows(self, verdicts: Collection[str] | None = None) -> Iterator[Row]:
+    def rows(self, verdicts: Collection[str] | None = None, duplicates: bool = True) -> Iterator[Row]:
         states = self._board.states
         wanted = (
             (record_id, kept_id)
             for record_id, kept_id in records.kept_ids(self._connection).items()
-            if kept_id in states and (not verdicts or states[kept_id].verdict in verdicts)
+            if kept_id in states
+            and (duplicates or kept_id == record_id)
+            and (not verdicts or states[kept_id].verdict in verdicts)
         )
         while batch := dict(islice(wanted, _BATCH)):
             votes = [vote for kept_id in batch.values() for vote in states[kept_id].panel.votes]

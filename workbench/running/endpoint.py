@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from workbench.protocol import Reviewer
 from workbench.running.control import Control, Deferred
 
-_LONGEST_HOLD = 30.0  # seconds between tries while rate limited, unless the server asks for more
+_LONGEST_HOLD = 5.0  # seconds between tries while rate limited, unless the server asks for more
 
 
 class Endpoint:
@@ -67,5 +67,5 @@ class Endpoint:
             self._slowed_at = now
             self.limit = max(1.0, self.limit / 2)
             self._refusals += 1
-        backoff = min(_LONGEST_HOLD, 0.25 * 1.6 ** min(self._refusals, 20))
+        backoff = min(_LONGEST_HOLD, 0.1 * 1.3 ** min(self._refusals, 20))
         self._held_until = max(self._held_until, now + (retry_after or backoff))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from workbench.errors import InputError, ProtocolError
 from workbench.protocol import Protocol
@@ -17,18 +17,23 @@ if TYPE_CHECKING:
     from workbench.models.chat import ChatModel
 
 
-def store_versions(connection: Connection, protocol: Protocol) -> dict[str, dict[str, int]]:
-    """The version id of each reviewer in each round."""
-    prompts = protocols.keep_prompts(connection, prompting.our_prompts())
+def version_specs(connection: Connection, protocol: Protocol) -> dict[str, dict[str, dict[str, Any]]]:
+    """What shapes each reviewer's requests, by round and then by reviewer."""
+    prompts = prompting.our_prompts() | protocols.prompts(connection)
     return {
         round_.name: {
-            name: protocols.version_id(
-                connection,
-                prompting.version_spec(protocol.reviewer(name), round_, protocol.criteria_for(round_.stage), prompts),
-            )
+            name: prompting.version_spec(protocol.reviewer(name), round_, protocol.criteria_for(round_.stage), prompts)
             for name in round_.reviewers
         }
         for round_ in protocol.schedule
+    }
+
+
+def store_versions(connection: Connection, protocol: Protocol) -> dict[str, dict[str, int]]:
+    protocols.keep_prompts(connection, prompting.our_prompts())
+    return {
+        round_name: {name: protocols.keep_version(connection, spec) for name, spec in specs.items()}
+        for round_name, specs in version_specs(connection, protocol).items()
     }
 
 

@@ -1,0 +1,58 @@
+"""The Data page's view of duplicates: doubtful pairs side by side, and links to undo."""
+
+import streamlit as st
+
+from workbench.components import import_tables, markup, screen
+from workbench.project import Project
+from workbench.wording import plural
+
+
+def render(project: Project) -> None:
+    _doubtful(project)
+    _linked(project)
+    with st.expander("Link two records yourself"), st.form("link", border=False):
+        first, second = (
+            column.number_input(label, 1)
+            for column, label in zip(st.columns(2), ("Record", "Its duplicate"), strict=True)
+        )
+        if st.form_submit_button("Link them"):
+            with screen.explained():
+                project.link(first, second)
+                screen.flash(f"Records {first} and {second} are linked.")
+                st.rerun()
+
+
+def _doubtful(project: Project) -> None:
+    pairs = project.doubtful_pairs()
+    if not pairs:
+        screen.notice("No possible duplicates are waiting.", "success")
+        return
+    first, second, _, reason = pairs[st.session_state.get("pairs_skipped", 0) % len(pairs)]
+    st.html(markup.paragraph(f"Are these the same report? {reason}. {plural(len(pairs), 'pair')} left."))
+    with st.container(horizontal=True):
+        st.button("Same: link them", key=f"same_{first}_{second}", on_click=project.link, args=(first, second))
+        st.button("Different: keep both", key=f"apart_{first}_{second}", on_click=project.unlink, args=(first, second))
+        if st.button("Skip"):
+            st.session_state["pairs_skipped"] = st.session_state.get("pairs_skipped", 0) + 1
+            st.rerun()
+    st.html(import_tables.side_by_side(project.compare([first, second])))
+
+
+def _linked(project: Project) -> None:
+    groups = project.duplicate_groups()
+    if not groups:
+        return
+    st.subheader("Linked records", anchor=False)
+    st.write("Only the first record of each group is screened. The others show its verdict.")
+    left, right = st.columns([3, 1])
+    if query := left.text_input("Find a group", placeholder="Words of the title, or #12 for record 12").strip():
+        found = project.search(query)
+        groups = [group for group in groups if group[0] in found]
+    if not groups:
+        st.write("No group matches.")
+        return
+    group = groups[right.number_input(f"Group, of {len(groups):,}", 1, len(groups)) - 1][:6]
+    with st.container(horizontal=True):
+        for record_id in group[1:] if len(group) == 2 else group:
+            st.button(f"Unlink record {record_id}", on_click=project.unlink, args=(record_id,))
+    st.html(import_tables.side_by_side(project.compare(group)))

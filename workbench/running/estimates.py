@@ -1,0 +1,118 @@
+"""What a run would cost, before it is made."""
+
+import random
+import statistics
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from workbench.analysis import verdicts
+from workbench.analysis.panel import Panel, Seat
+from workbench.analysis.verdicts import Board, State
+from workbench.protocol import Protocol
+from workbench.reviewing.loop import Brief
+from workbench.running import setup
+from workbench.storage import calls, protocols, records, reviews
+from workbench.storage.database import Connection
+from workbench.storage.protocols import StoredProtocol
+from workbench.wording import money, plural, span
+
+_SAMPLE = 100
+_FEWEST_MEASURED = 5
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """One reviewer's missing reviews. Each pair is a low and a high figure."""
+
+    reviewer: str
+    calls: tuple[int, int]  # they differ when an earlier round decides how many records come
+    input_tokens: tuple[int, int]
+    output_tokens: tuple[int, int]
+    cost_usd: tuple[float, float] | None  # None when the model has no price
+    out_of_date: int  # how many of the calls replace a review made before an edit
+    measured: int  # how many answered records the figures rest on
+
+    @property
+    def cost(self) -> str:
+        if self.cost_usd is None:
+            return "unknown: the model has no price"
+        return " to ".join(dict.fromkeys(map(money, self.cost_usd)))
+
+    @property
+    def basis(self) -> str:
+        return f"{plural(self.measured, 'answered record')}" if self.measured else "the length of the text"
+
+    def __str__(self) -> str:
+        stale = f" ({self.out_of_date:,} replace reviews that are out of date)" if self.out_of_date else ""
+        return (
+            f"{self.reviewer}: {span(self.calls)} calls{stale}, {span(self.input_tokens)} tokens in and "
+            f"{span(self.output_tokens)} out. Cost, from {self.basis}: {self.cost}."
+        )
+
+
+def estimate(connection: Connection, protocol: Protocol, board: Board | None) -> list[Estimate]:
+    """`board` saves deriving every state again, when `protocol` is the current one."""
+    specs = setup.version_specs(connection, protocol)
+    states: Iterable[State]
+    if board:
+        panel, states = board.panel, board.states.values()
+    else:
+        versions = {
+            round_name: {name: protocols.find_version(connection, spec) for name, spec in named.items()}
+            for round_name, named in specs.items()
+        }
+        panel = Panel(StoredProtocol(0, protocol, versions, ""))
+        states = verdicts.stream(connection, panel)
+    sure: dict[Seat, list[int]] = {seat: [] for seat in panel.seats if seat.is_llm}
+    possible: dict[Seat, list[int]] = {seat: [] for seat in sure}
+    position = {seat: number for number, seat in enumerate(panel.seats)}
+    for state in states:
+        missing = [vote.seat for vote in state.panel.votes if not vote.review]
+        if not missing:
+            continue
+        reached = position[state.panel.votes[-1].seat]
+        for seat in sure:
+            if seat in missing or (position[seat] > reached and seat.round.when == "always"):
+                sure[seat].append(state.id)
+            elif position[seat] > reached:
+                possible[seat].append(state.id)
+    return [
+        _for_seat(connection, panel, seat, specs[seat.round.name][seat.reviewer.name], sure[seat], possible[seat])
+        for seat in sure
+        if sure[seat] or possible[seat]
+    ]
+
+
+def _for_seat(
+    connection: Connection, panel: Panel, seat: Seat, spec: dict[str, Any], sure: list[int], possible: list[int]
+) -> Estimate:
+    from workbench.models.chat import ChatModel
+
+    model = ChatModel(seat.reviewer)
+    count = (len(sure), len(sure) + len(possible))
+    measured = calls.tokens_by_record(connection, seat.version_id)
+    if len(measured) >= _FEWEST_MEASURED:
+        taken, given = (_likely_mean([row[side] for row in measured]) for side in (0, 1))
+    else:
+        measured, brief = [], Brief(seat.reviewer, spec)
+        sample = records.load(connection, random.Random(0).sample(sure + possible, min(_SAMPLE, count[1])))
+        requests = [brief.request(record) for record in sample]
+        words = statistics.fmean(sum(len(str(part["content"])) for part in each.messages) for each in requests)
+        whole = statistics.fmean(len(each.text()) for each in requests)  # some providers charge for the schema
+        answer = 250 + 60 * len(panel.protocol.criteria_for(panel.stage).numbered())
+        seen = sum(other.round.name in seat.round.sees for other in panel.seats)
+        taken = (words / 5, whole / 3.2 + seen * answer)
+        given = (min(40, model.max_tokens), min(answer + (2000 if model.thinks else 0), model.max_tokens))
+    inputs, outputs = ((round(count[0] * low), round(count[1] * high)) for low, high in (taken, given))
+    price = model.price
+    cost = (price.cost(inputs[0], outputs[0]), price.cost(inputs[1], outputs[1])) if price else None
+    stale = len(reviews.reviewed_by(connection, seat.reviewer.name).intersection(sure))
+    return Estimate(panel.label(seat), count, inputs, outputs, cost, stale, len(measured))
+
+
+def _likely_mean(values: Sequence[int]) -> tuple[float, float]:
+    """Three standard errors either side of the mean, and never tighter than 5%."""
+    mean = statistics.fmean(values)
+    margin = max(0.05 * mean, 3 * statistics.stdev(values) / len(values) ** 0.5)
+    return max(0.0, mean - margin), mean + margin
