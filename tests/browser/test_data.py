@@ -4,7 +4,7 @@ from driving import App, download, press, see, shoot, type_in, visit
 
 TITLE = "Treadmill training with body weight support after stroke"
 RIS = f"TY  - JOUR\nTI  - {TITLE}\nAU  - Trial Group\nPY  - 2020\nDO  - 10.5555/a1\nAB  - An abstract.\nER  - \n"
-CSV = f"Title,DOI,Year,Authors\n{TITLE.upper()},10.5555/A1,2020,Trial Group\n{TITLE},10.5555/b2,2020,Trial Group\n"
+CSV = f"Title,DOI,Year,Authors\n{TITLE.upper()},10.5555/A1,2020,Trial Group\n{TITLE} in adults,,2020,Trial Group\n"
 
 
 def test_several_files_duplicates_and_undo(page, empty, tmp_path):

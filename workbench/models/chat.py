@@ -4,10 +4,11 @@ import asyncio
 import json
 import os
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from workbench.errors import ProtocolError
-from workbench.models import faults
+from workbench.models import faults, shortcuts
 from workbench.models.exchange import CallFailed, Reply, Request
 from workbench.models.runtime import litellm
 from workbench.protocol import Price, Reviewer
@@ -45,6 +46,8 @@ class ChatModel:
         timeout: Any = arguments.pop("timeout", reviewer.timeout)
         self._timeout = float(timeout)
         self._arguments = arguments
+        plain_list_price = self.provider == "openai" and self.price and "service_tier" not in arguments
+        self._simple_price = bool(reviewer.price or plain_list_price)
         self._limit_name = "max_tokens"
         self._dropped: set[str] = set()
 
@@ -53,7 +56,7 @@ class ChatModel:
         """Reviewers with the same endpoint share its limits."""
         return (self.reviewer.api_base or self.provider).removesuffix("/v1")
 
-    @property
+    @cached_property
     def price(self) -> Price | None:
         """The reviewer's own price, else LiteLLM's."""
         if self.reviewer.price:
@@ -61,7 +64,8 @@ class ChatModel:
         rates = [self._listed.get(f"{side}_cost_per_token") for side in ("input", "output")]
         if not any(rates) and not (self.provider.startswith("ollama") and "cloud" not in self.name):
             return None
-        return Price(input=(rates[0] or 0) * 1e6, output=(rates[1] or 0) * 1e6)
+        cached = self._listed.get("cache_read_input_token_cost")
+        return Price(input=(rates[0] or 0) * 1e6, output=(rates[1] or 0) * 1e6, cached_input=cached and cached * 1e6)
 
     def unlock(self, key: str | None) -> None:
         """Find the key: the one given, else the variable that the reviewer names, else the provider's own."""
@@ -114,18 +118,12 @@ class ChatModel:
     async def send(self, request: Request) -> Received:
         messages, options = self._options(request)
         secrets = [self._key] if self._key and self._key != _NO_KEY and len(self._key) > 5 else []
+        route = {"model": self.name, "api_base": self.reviewer.api_base, "api_key": self._key}
+        arguments = {"messages": messages, "timeout": self._timeout, "max_retries": 0, **route, **options}
         try:
             # LiteLLM's timeout is for each read; this one also ends an answer that trickles for ever.
             async with asyncio.timeout(self._timeout + 1):
-                response = await litellm.acompletion(
-                    model=self.name,
-                    messages=messages,
-                    api_base=self.reviewer.api_base,
-                    api_key=self._key,
-                    timeout=self._timeout,
-                    max_retries=0,
-                    **options,
-                )
+                response = await litellm.acompletion(**shortcuts.lighten(self.provider, arguments, self._simple_price))
         except Exception as error:  # noqa: BLE001 - LiteLLM's errors share no base class
             optional = [name for name in options if name != "max_completion_tokens"]
             raise faults.classify(error, optional, secrets) from None

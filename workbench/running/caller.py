@@ -147,7 +147,7 @@ class Caller:
                     await session.journal.write(calls.reject, call_id, failure.cause, failure.message, cost == 0)
                     raise
                 cost = received.cost
-                self._learn(received, bound, expected)
+                self._learn(received, bound, expected, time.monotonic() - sent_at)
                 # Saved before the next request may start, so a crash repeats no more than the limit.
                 return await self._save(call_id, received)
             finally:
@@ -155,13 +155,13 @@ class Caller:
         finally:
             endpoint.leave()
 
-    def _learn(self, received: "Received", bound: int, expected: float) -> None:
+    def _learn(self, received: "Received", bound: int, expected: float, seconds: float) -> None:
         self._answered, self.failing = True, 0
         taken, given = received.input_tokens or 0, received.output_tokens or 0
         if taken > bound * self._token_factor:
             self._token_factor = 1.25 * taken / bound
         self._usual_output += (given - self._usual_output) / 5
-        self.endpoint.answered(taken + given - expected)
+        self.endpoint.answered(seconds, taken + given - expected)
         self.session.progress.cost_usd += received.cost or 0.0
         self.session.progress.unpriced_calls += received.cost is None
 
