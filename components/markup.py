@@ -48,8 +48,8 @@ def table(header: Sequence[str], rows: Iterable[Iterable[object]]) -> str:
     return raw_table(header, ([text(f"{cell:,}" if type(cell) is int else cell) for cell in row] for row in rows))
 
 
-def details(summary: str, content: str, shown: bool = False) -> str:
-    return f"<details{' open' if shown else ''}><summary>{text(summary)}</summary>{content}</details>"
+def details(summary: str, content: str, name: str = "") -> str:
+    return f'<details data-name="{name}"><summary>{text(summary)}</summary>{content}</details>'
 
 
 def shorten(value: str, length: int) -> str:

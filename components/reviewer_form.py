@@ -73,6 +73,13 @@ FIELDS = (
         _is_column,
         advanced=True,
     ),
+    Field(
+        "evidence",
+        "Ask for a checked quote for each criterion",
+        "switch",
+        "Off saves tokens, but its exclusions go unchecked.",
+        advanced=True,
+    ),
     Field("temperature", "Temperature", "number", "0 varies least. Blank leaves it to the provider.", advanced=True),
     Field("max_concurrent_requests", "Requests at once", "whole", advanced=True),
     Field("input_price", "Input price, USD per million tokens", "number", "Blank uses the list price.", advanced=True),

@@ -4,11 +4,13 @@ import json
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from workbench.analysis import evidence_use
 from workbench.analysis.agreement import Agreement
-from workbench.analysis.verdicts import Tally
+from workbench.analysis.verdicts import Board, Tally
 from workbench.components import markup
 from workbench.models.exchange import CAUSES
 from workbench.protocol import Reviewer
+from workbench.reviewing.evidence import GATES
 from workbench.running.estimates import Estimate
 from workbench.running.trial import Trial
 from workbench.storage.calls import Spending
@@ -131,6 +133,31 @@ def agreement(pairs: Sequence[Agreement], scored: bool = True) -> str:
             "Agreeing is not being right: two reviewers can miss the same study.",
             "rw-quiet",
         )
+    )
+
+
+def evidence(board: Board) -> str:
+    use = evidence_use.measure(board)
+    if not use.answers:
+        return markup.notice("No reviewer has been asked for quotes. LLM reviewers are, unless you switch that off.")
+    gated = [
+        (
+            board.panel.label(seat),
+            count,
+            *(f"{use.gated[seat, gate]:,} ({use.gated[seat, gate] / count:.0%})" for gate in GATES),
+        )
+        for seat, count in use.answers.items()
+    ]
+    criteria = sorted(board.panel.protocol.criteria.numbered(), key=lambda entry: -use.excludes[entry.key])
+    rows = [(f"{entry.label}: {entry.text}", use.excludes[entry.key], use.splits[entry.key]) for entry in criteria]
+    return (
+        "<p><b>Verdicts that a gate set to unsure</b></p>"
+        + markup.table(("Reviewer", "Answers", *GATES.values()), gated)
+        + "<br><p><b>Criteria that exclude most, and that split the reviewers</b></p>"
+        + markup.table(
+            ("Criterion", "Records that the panel excluded on it", "Records where reviewers differ on it"), rows
+        )
+        + markup.paragraph("A criterion that often splits the reviewers may need clearer wording.", "rw-quiet")
     )
 
 

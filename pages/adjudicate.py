@@ -1,37 +1,56 @@
-"""Adjudicate: a person decides, one record at a time."""
+"""Adjudicate: the desk, where a person decides one record at a time."""
+
+from typing import Any
 
 import streamlit as st
 
-from workbench.analysis import queues
-from workbench.components import record_card, screen
-from workbench.pages import session
+from workbench.components import desk_markup, screen
+from workbench.components.desk import Sitting
+from workbench.pages import session, viewer
 from workbench.project import Project
+
+_SCRIPT = (
+    desk_markup.SCRIPT
+    + """
+export default function ({ data, parentElement, setStateValue }) {
+  parentElement.send = (event) => setStateValue("event", event);
+  if (!parentElement.desk) {
+    const root = parentElement.appendChild(document.createElement("div"));
+    const keys = {
+      addEventListener: (type, handler) => document.addEventListener(type, function heard(event) {
+        if (root.isConnected) handler(event);
+        else document.removeEventListener(type, heard);
+      }),
+    };
+    parentElement.desk = mountDesk(root, keys, (event) => parentElement.send(event));
+  }
+  parentElement.desk.show(data);
+}
+"""
+)
 
 
 def render(project: Project) -> None:
     name = session.name()
-    if not name:
+    if not project.counts()[0] or not name:
         screen.heading("Adjudicate", "Read records and decide them. Your decision beats any model's.")
-        with st.form("who"):
-            typed = st.text_input("Your name, to sign your decisions")
-            if st.form_submit_button("Start", type="primary"):
-                session.set_name(typed)
-                st.rerun()
+        if project.counts()[0]:
+            viewer.ask_name("to sign your decisions")
+        else:
+            screen.notice("There are no records to decide yet.")
+            session.link("data", "Upload records")
         return
-    queue = st.selectbox("Queue", list(queues.QUEUES), format_func=lambda key: queues.QUEUES[key].label)
-    waiting = [state for state in queues.ordered(project.board(), queue) if not state.people.decided_by(name)]
-    if st.button("Undo"):
-        project.undo(by=name)
-        st.rerun()
-    if not waiting:
-        screen.notice("Nothing is left in this queue.", "success")
-        session.link("report", "Next: export the results")
-        return
-    record_id = waiting[0].id
-    note = st.text_input("Note", key=f"note_{record_id}")
-    with st.container(horizontal=True):
-        for verdict in ("include", "exclude", "unsure"):
-            if st.button(verdict.capitalize(), key=f"{verdict}_{record_id}"):
-                project.decide(record_id, verdict, by=name, note=note)
-                st.rerun()
-    st.html(record_card.render(project.dossier(record_id)))
+    sitting = st.session_state.get("sitting")
+    if not sitting or (sitting.project.path, sitting.by) != (project.path, name):
+        sitting = st.session_state["sitting"] = Sitting(project, name)
+    with st.sidebar:
+        st.text(f"Deciding as {name}")
+        session.link("report", "Next: the report")
+    _desk(sitting, st.components.v2.component("desk", js=_SCRIPT, isolate_styles=False))
+
+
+@st.fragment(run_every=1.5)
+def _desk(sitting: Sitting, mount: Any) -> None:
+    if event := st.session_state.get("desk", {}).get("event"):
+        sitting.handle(event)
+    mount(key="desk", data=sitting.view(), on_event_change=lambda: None)

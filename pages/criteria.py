@@ -5,7 +5,9 @@ import streamlit as st
 from workbench.components import markup, reviewer_form, screen, summaries
 from workbench.pages import reviewer_editor, session
 from workbench.project import Project
-from workbench.protocol import Criteria, Protocol
+from workbench.protocol import Criteria, Gates, Protocol
+from workbench.protocol.protocol import LOWEST_QUOTE_THRESHOLD
+from workbench.reviewing.evidence import GATES
 
 
 def render(project: Project) -> None:
@@ -16,6 +18,8 @@ def render(project: Project) -> None:
         return
     _criteria(project, protocol)
     _reviewers(project, protocol)
+    if any(reviewer.is_llm and reviewer.evidence for reviewer in protocol.panel):
+        _gates(project, protocol)
     _file(project, protocol)
     if protocol.criteria.include:
         session.link("run", "Next: run the reviewers")
@@ -80,6 +84,18 @@ def _reviewers(project: Project, protocol: Protocol) -> None:
             st.rerun()
     elif len(protocol.reviewers) == 2 and len(protocol.rounds) < 2:
         st.caption("Disagreements go to a person. Add a third reviewer if you want a tie-breaker.")
+
+
+def _gates(project: Project, protocol: Protocol) -> None:
+    with st.expander("Gates: when a model's verdict goes to a person"), st.form("gates", border=False):
+        st.write("A reviewer's verdict becomes unsure in each case that is ticked. Changing these asks no model again.")
+        ticked = {name: st.checkbox(label, getattr(protocol.gates, name)) for name, label in GATES.items()}
+        label = "How closely a quote must match the record (1 is exact)"
+        threshold = st.slider(label, LOWEST_QUOTE_THRESHOLD, 1.0, protocol.gates.quote_threshold, 0.05)
+        if st.form_submit_button("Save gates"):
+            project.set_protocol(protocol.replace(gates=Gates(**ticked, quote_threshold=threshold)))
+            screen.flash("The gates are saved.")
+            st.rerun()
 
 
 def _earlier(project: Project, protocol: Protocol) -> None:

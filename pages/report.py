@@ -6,7 +6,7 @@ import streamlit as st
 
 from workbench.analysis.verdicts import VERDICTS, tally
 from workbench.components import screen
-from workbench.pages import session
+from workbench.pages import session, viewer
 from workbench.project import Project
 from workbench.wording import plural
 
@@ -19,7 +19,8 @@ def render(project: Project) -> None:
         screen.notice("There is nothing to export yet.")
         session.link("data", "Upload records")
         return
-    counts = tally(project.board().states.values()).verdicts
+    person = viewer.blind_viewer(project)
+    counts = tally(project.board(person).states.values()).verdicts
     if unsettled := counts["unsure"] + counts["pending"]:
         screen.notice(f"Still unsure or pending: {plural(unsettled, 'record')}. They are exported as such.", "warning")
         session.link("adjudicate", "Decide them")
@@ -28,5 +29,5 @@ def render(project: Project) -> None:
     st.caption("RIS is for Zotero, EndNote, Rayyan, Covidence and ASReview. Verdicts are in its notes and keywords.")
     with st.container(horizontal=True):
         for label, ending in _FORMATS.items():
-            write = partial(project.export, only=only, duplicates=duplicates)
+            write = partial(project.export, only=only, duplicates=duplicates, viewer=person)
             screen.download(f"Download {label}", f"{project.path.stem}{ending}", write, primary=ending == ".csv")

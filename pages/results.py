@@ -7,7 +7,7 @@ import streamlit as st
 from workbench.analysis import agreement, queues
 from workbench.analysis.verdicts import VERDICTS, Board, tally
 from workbench.components import charts, markup, record_table, screen, summaries
-from workbench.pages import session
+from workbench.pages import session, viewer
 from workbench.project import Project
 from workbench.wording import money, plural
 
@@ -16,11 +16,12 @@ _PAGE = 25
 
 def render(project: Project) -> None:
     screen.heading("Results", "What the reviewers said, where they disagree, and what it cost.")
-    board = project.board()
+    person = viewer.blind_viewer(project)
+    board = project.board(person)
     counts = tally(board.states.values())
     if not counts.reviews["done"] and not counts.by_people and not counts.failures:
         screen.notice("There are no results yet.")
-        session.link("run", "Run the reviewers")
+        session.link(*(("adjudicate", "Decide some records") if person else ("run", "Run the reviewers")))
         return
     spending = project.spending()
     cost = money(sum(entry.cost_usd for entry in spending), sum(entry.unpriced_calls for entry in spending))
@@ -28,14 +29,23 @@ def render(project: Project) -> None:
     st.html(markup.facts({**figures, "Disagreements": counts.disagreements, "Cost": cost}))
     session.link("adjudicate", "Next: decide the records that need a person")
     # Only the chosen view is built.
-    views = ["Charts", "Disagreements", "Records", "Cost"]
-    if project.criteria_were_edited():
+    views = ["Charts", "Disagreements", "Records", "Evidence", "People", "Cost"]
+    if project.outdated_protocols():
         views.append("Since the criteria changed")
     view = st.segmented_control("View", views, default="Charts", required=True, label_visibility="collapsed")
     if view == "Charts":
         _charts(board, counts.verdicts)
+    elif view == "Evidence":
+        st.html(summaries.evidence(board))
+    elif view == "People":
+        pairs = agreement.with_people(board)
+        st.html(
+            summaries.agreement(pairs, scored=False)
+            if pairs
+            else markup.notice("Nobody has decided a record that another person or a model has too.")
+        )
     elif view == "Since the criteria changed":
-        _changes(project)
+        _changes(project, person)
     elif view != "Cost":
         _records(project, board, "disagreements" if view == "Disagreements" else "everything")
     elif not spending:
@@ -65,8 +75,8 @@ def _charts(board: Board, verdicts: Counter[str]) -> None:
     st.plotly_chart(charts.heatmap(named[chosen]), width=560)
 
 
-def _changes(project: Project) -> None:
-    found = project.changes()
+def _changes(project: Project, person: str | None) -> None:
+    found = project.changes(person)
     verdicts, decisions = found.verdicts[:500], found.decisions[:500]
     titles = {record.id: record.title for record in project.records(entry.record_id for entry in verdicts)}
     titles |= {record.id: record.title for record in project.records(entry.record_id for entry in decisions)}

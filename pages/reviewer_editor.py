@@ -4,8 +4,10 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
+from workbench.analysis import queues
 from workbench.components import reviewer_form, screen, summaries
 from workbench.components.reviewer_form import FIELDS, Field
+from workbench.errors import InputError
 from workbench.pages import session
 from workbench.project import Project
 from workbench.protocol import Protocol, Reviewer
@@ -53,6 +55,10 @@ def render(project: Project, protocol: Protocol) -> None:
             screen.flash("The reviewer is saved.")
             _close()
         if record_id:
+            if queues.hidden(project.dossier(record_id).state, project.team, session.name()):
+                raise InputError(
+                    "Blind mode is on. Choose a record that you have decided, or turn it off on the Team page."
+                )
             reviewer = built()
             with st.spinner("Asking the model"):
                 tried = project.try_reviewer(reviewer, record_id, key=session.key_for(project, reviewer))

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
+from workbench.instructions import addresses_reviewer
 from workbench.records import TEXT_FIELDS, Record, digest
 from workbench.storage.database import Connection, among
 
@@ -55,7 +56,7 @@ def index_from(connection: Connection, first_id: int) -> None:
 
 
 def _facts(record: Record) -> tuple[str, str, bool, bool]:
-    return digest(record.shown()), digest(record.fields), bool(record.abstract), False
+    return digest(record.shown()), digest(record.fields), bool(record.abstract), addresses_reviewer(record.text)
 
 
 def _record(row: tuple[Any, ...]) -> Record:

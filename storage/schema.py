@@ -81,6 +81,10 @@ _FIRST = [
         saw_models INTEGER NOT NULL, panel_verdict TEXT NOT NULL, created_at TEXT NOT NULL)""",
     "CREATE INDEX decisions_by_record ON decisions (record_id)",
     "CREATE INDEX decisions_by_action ON decisions (action_id)",
+    """CREATE TABLE annotations (
+        id INTEGER PRIMARY KEY, record_id INTEGER NOT NULL REFERENCES records, person TEXT NOT NULL,
+        note TEXT NOT NULL, tags TEXT, created_at TEXT NOT NULL)""",
+    "CREATE INDEX annotations_by_record ON annotations (record_id)",
     *_immutable("versions", "protocols", "reviews", "answers", "decisions"),
 ]
 

@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from workbench.protocol import Team
 from workbench.storage.database import Connection
 
 
@@ -13,6 +14,10 @@ def get(connection: Connection, key: str, default: Any = None) -> Any:
 
 def put(connection: Connection, key: str, value: Any) -> None:
     connection.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (key, json.dumps(value)))
+
+
+def team(connection: Connection) -> Team:
+    return Team(**get(connection, "team", {}))
 
 
 def revision(connection: Connection) -> int:

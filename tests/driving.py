@@ -95,3 +95,15 @@ def shoot(page, name):
     if folder := os.environ.get("SCREENSHOTS"):
         page.wait_for_timeout(900)
         page.screenshot(path=f"{folder}/{name}.png")
+
+
+def on_screen(page):
+    return int(page.locator("[data-record]").get_attribute("data-record"))
+
+
+def decide_by_key(page, key):
+    """Press a key at the desk, wait for the next record, and give the one that was on screen."""
+    shown = on_screen(page)
+    page.keyboard.press(key)
+    page.wait_for_selector(f"[data-record='{shown}']", state="detached")
+    return shown

@@ -15,7 +15,7 @@ LAYERS = [
     {"running", "reporting", "importing", "deciding"},
     {"analysis", "reviewing"},
     {"storage", "models"},
-    {"protocol", "records", "errors", "wording", "sample_data"},
+    {"protocol", "records", "instructions", "errors", "wording", "sample_data"},
 ]
 ONLY_IN = {
     "sqlite3": {"storage"},

@@ -7,7 +7,8 @@ from workbench.errors import InputError, ModelError, ProjectBusyError, ProtocolE
 
 if TYPE_CHECKING:
     from workbench.project import Project
-    from workbench.protocol import Criteria, Price, Protocol, Reviewer, Round
+    from workbench.protocol import Criteria, Gates, Price, Protocol, Reviewer, Round, Team
+    from workbench.reviewing.quotes import find_quote
     from workbench.storage.imports import Search
 
 # Loaded on first use, so that the import and `workbench --help` are quick.
@@ -18,11 +19,15 @@ _HOMES = {
     "Protocol": "protocol",
     "Reviewer": "protocol",
     "Round": "protocol",
+    "Gates": "protocol",
+    "Team": "protocol",
+    "find_quote": "reviewing.quotes",
     "Search": "storage.imports",
 }
 
 __all__ = [
     "Criteria",
+    "Gates",
     "InputError",
     "ModelError",
     "Price",
@@ -34,7 +39,9 @@ __all__ = [
     "Round",
     "Search",
     "StorageError",
+    "Team",
     "WorkbenchError",
+    "find_quote",
 ]
 
 

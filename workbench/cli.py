@@ -77,11 +77,13 @@ def app(
     project: Annotated[Path | None, Argument(metavar="[PROJECT]", help="Open or create this project.")] = None,
     port: Annotated[int | None, Option(min=1, max=65535, help="Default: 8501, or the next free one.")] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open a browser.")] = False,
+    host: Annotated[str, Option(help="The address to listen on. Beyond loopback it needs --sign-in.")] = "127.0.0.1",
+    sign_in: Annotated[Path | None, Option(metavar="FILE.toml", help="The OpenID provider, and who may enter.")] = None,
 ) -> None:
     """Open the app in the browser."""
     from workbench.app import launch
 
-    launch(project, port, not no_browser)
+    launch(project, port, not no_browser, host, sign_in)
 
 
 @cli.command("import")
@@ -291,11 +293,13 @@ def decide(
     note: Annotated[str, Option(help="Why, in your own words.")] = "",
     reason: Annotated[str, Option(help="The reason for an exclusion.")] = "",
     stage: Annotated[str, Option(metavar="abstract|full_text")] = "abstract",
+    adjudicate: Annotated[bool, Option("--adjudicate", help="Settle a conflict between people.")] = False,
 ) -> None:
     """Record a person's decision. It beats any model's."""
     from workbench.deciding import check_stage
 
-    _open(project).decide(record_id, verdict.lower(), by=by, note=note, reason=reason, stage=check_stage(stage))
+    how = {"note": note, "reason": reason, "origin": "adjudication" if adjudicate else "queue"}
+    _open(project).decide(record_id, verdict.lower(), by=by, stage=check_stage(stage), saw_models=True, **how)
     print(f"Record {record_id}: {verdict.lower()}, by {by}.")
 
 

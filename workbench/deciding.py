@@ -7,7 +7,7 @@ from workbench.analysis import verdicts
 from workbench.analysis.panel import Panel
 from workbench.errors import InputError
 from workbench.protocol import Stage
-from workbench.storage import decisions, protocols, records
+from workbench.storage import decisions, protocols, records, settings
 from workbench.storage.database import Connection
 
 CHOICES = ("include", "exclude", "unsure", "clear")
@@ -49,6 +49,11 @@ def record(
     check_stage(stage)
     if origin not in ORIGINS:
         raise InputError(f'"{origin}" is not an origin. Use one of: {", ".join(ORIGINS)}.')
+    team = settings.team(connection)
+    if person(by) in team.removed:
+        raise InputError(f"{by} is listed as having left the team. An owner can change that on the Team page.")
+    if origin == "adjudication" and not team.may_adjudicate(person(by)):
+        raise InputError(f"Conflicts in this project are settled by: {', '.join(team.adjudicators)}.")
     panel = Panel(protocols.latest(connection), stage)
     common = {"stage": stage, "person": person(by), "reason": reason, "note": note, "origin": origin}
     action_id = decisions.next_action(connection)

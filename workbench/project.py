@@ -12,13 +12,13 @@ from workbench.errors import InputError
 from workbench.importing import earlier, grouping, importer, table
 from workbench.importing.importer import Importable, OnProgress
 from workbench.importing.table import Choices
-from workbench.protocol import Protocol, Reviewer, Stage
+from workbench.protocol import Protocol, Reviewer, Stage, Team
 from workbench.records import Record
 from workbench.reporting import exports
 from workbench.reporting.results import Results
 from workbench.running import estimates, setup, trial
 from workbench.running.run import Run
-from workbench.storage import calls, imports, links, protocols, records, runs
+from workbench.storage import annotations, calls, decisions, imports, links, protocols, records, runs, settings
 from workbench.storage.database import Database
 from workbench.storage.imports import Import, Search
 from workbench.storage.runs import Progress
@@ -128,9 +128,11 @@ class Project:
             found = {record.id: record for record in records.load(connection, wanted)}
         return [found[record_id] for record_id in wanted if record_id in found]
 
-    def search(self, query: str) -> set[int]:
-        """The screened records whose title, abstract, authors or DOI hold every word of the query."""
+    def search(self, query: str, *, viewer: str | None = None) -> set[int]:
+        """The screened records that hold every word of the query, or that match #12 or tag:name."""
         with self._database.read() as connection:
+            if query.lower().startswith("tag:"):
+                return annotations.tagged(connection, query[4:], viewer)
             return records.search(connection, query)
 
     def counts(self) -> tuple[int, int, int]:
@@ -219,22 +221,23 @@ class Project:
 
     # Results
 
-    def board(self) -> verdicts.Board:
-        """Where every screened record stands."""
-        return self._boards.current()
+    def board(self, viewer: str | None = None) -> verdicts.Board:
+        """Where every screened record stands; with a `viewer`, only those that this person has decided."""
+        board = self._boards.current()
+        return board.decided_by(viewer) if viewer else board
 
     def dossier(self, record_id: int) -> dossier.Dossier:
         with self._database.read() as connection:
             panel = Panel(protocols.latest(connection))
             return dossier.gather(connection, panel, deciding.kept_id(connection, int(record_id)))
 
-    def criteria_were_edited(self) -> bool:
+    def outdated_protocols(self) -> set[int]:
         with self._database.read() as connection:
-            return bool(revisions.outdated_protocols(connection))
+            return revisions.outdated_protocols(connection)
 
-    def changes(self) -> revisions.Changes:
+    def changes(self, viewer: str | None = None) -> revisions.Changes:
         """What the latest edit of the criteria did: verdicts that changed, and decisions made before it."""
-        board = self.board()
+        board = self.board(viewer)
         with self._database.read() as connection:
             return revisions.changes(connection, board)
 
@@ -269,12 +272,13 @@ class Project:
         }
 
     def agreement(self) -> "pd.DataFrame":
-        """Counts and Cohen's kappas, with 95% intervals, for each pair of reviewers."""
+        """Counts and Cohen's kappas, with 95% intervals, for each pair of reviewers or people."""
         import pandas as pd
 
-        from workbench.analysis.agreement import between_reviewers
+        from workbench.analysis.agreement import between_reviewers, with_people
 
-        return pd.DataFrame([pair.summary() for pair in between_reviewers(self.board())])
+        board = self.board()
+        return pd.DataFrame([pair.summary() for pair in (*between_reviewers(board), *with_people(board))])
 
     def results(self) -> "pd.DataFrame":
         """The default export."""
@@ -282,7 +286,12 @@ class Project:
             return Results(connection, self.board()).frame()
 
     def export(
-        self, path: str | PathLike[str], *, only: str | Collection[str] | None = None, duplicates: bool = True
+        self,
+        path: str | PathLike[str],
+        *,
+        only: str | Collection[str] | None = None,
+        duplicates: bool = True,
+        viewer: str | None = None,
     ) -> Path:
         """Write the results in the format that the file's ending names; `only` picks verdicts."""
         target = Path(path).expanduser()
@@ -293,7 +302,7 @@ class Project:
         if target.resolve() == self.path:
             raise InputError("That is the project file itself. Export to another name.")
         with self._database.read() as connection, exports.replacing(target) as file:
-            results = Results(connection, self.board())
+            results = Results(connection, self.board(viewer))
             write(file, results.columns, results.rows(wanted, duplicates))
         return target
 
@@ -309,11 +318,48 @@ class Project:
         reason: str = "",
         stage: Stage = "abstract",
         origin: str = "queue",
+        saw_models: bool = True,
     ) -> None:
         """Record include, exclude or unsure; "clear" withdraws the person's decision."""
         with self._database.write() as connection:
             choice = [(int(record_id), verdict)]
-            deciding.record(connection, choice, by=by, stage=stage, reason=reason, note=note, origin=origin)
+            deciding.record(
+                connection, choice, by=by, stage=stage, reason=reason, note=note, origin=origin, saw_models=saw_models
+            )
+
+    def decide_many(
+        self,
+        record_ids: Iterable[int],
+        verdict: str,
+        *,
+        by: str,
+        note: str = "",
+        reason: str = "",
+        saw_models: bool = True,
+    ) -> None:
+        """One bulk decision, which one undo takes back. It does not count as reading the records."""
+        choices = [(int(record_id), verdict) for record_id in record_ids]
+        with self._database.write() as connection:
+            deciding.record(connection, choices, by=by, reason=reason, note=note, origin="bulk", saw_models=saw_models)
+
+    def annotate(self, record_id: int, *, by: str, note: str = "", tags: Sequence[str] | None = None) -> None:
+        """Add a note to a record, or set the person's tags on it, without deciding it."""
+        with self._database.write() as connection:
+            annotations.add(connection, deciding.kept_id(connection, int(record_id)), deciding.person(by), note, tags)
+
+    @property
+    def team(self) -> Team:
+        with self._database.read() as connection:
+            return settings.team(connection)
+
+    def set_team(self, team: Team) -> None:
+        with self._database.write() as connection:
+            settings.put(connection, "team", team.settings())
+
+    def people(self) -> list[str]:
+        """Everyone who has made a decision."""
+        with self._database.read() as connection:
+            return decisions.people(connection)
 
     def undo(self, *, by: str, stage: Stage = "abstract") -> list[int]:
         """Take back the person's latest action. Gives its records' ids, or none if there was nothing to undo."""

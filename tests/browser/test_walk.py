@@ -73,11 +73,11 @@ def test_six_pages_with_a_reload_an_override_and_a_restart(page, server, tmp_pat
         visit(page, "Adjudicate")
         type_in(page, "Your name, to sign your decisions", "screener-1")
         press(page, "Start")
-        choose(page, "Queue", "Everything")
+        page.get_by_label("Queue").select_option("everything")
         expect(page.locator("[data-record='1']")).to_be_visible()
-        type_in(page, "Note", "=Wrong population")
+        page.get_by_label("Note").fill("=Wrong population")
         shoot(page, "adjudicate")
-        page.get_by_role("button", name="Exclude").click()
+        page.get_by_role("button", name="✕ Exclude").click()
         expect(page.locator("[data-record='2']")).to_be_visible()
 
     path = tmp_path / "home" / "Walking.db"

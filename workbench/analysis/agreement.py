@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -82,6 +82,26 @@ def between_reviewers(board: Board) -> list[Agreement]:
     scores = scores_by_seat(board)
     pairs = (_compare(board, first, second, scores) for first, second in combinations(scores, 2))
     return [pair for pair in pairs if pair.scores]
+
+
+def with_people(board: Board) -> list[Agreement]:
+    """Each person against each other person and each reviewer. Only records that were read count."""
+    said: dict[str, dict[int, str]] = {}
+    for record_id in sorted(board.decided):
+        for decision in board.states[record_id].people.standing:
+            if decision.origin not in ("bulk", "adjudication"):
+                said.setdefault(decision.person, {})[record_id] = decision.verdict or ""
+    models = {
+        f"{board.panel.label(seat)} (model)": {record_id: verdict_of(score) for record_id, score in scores.items()}
+        for seat, scores in scores_by_seat(board).items()
+    }
+    pairs = [
+        Agreement(
+            first, second, Counter(), Counter((verdict, theirs[key]) for key, verdict in own.items() if key in theirs)
+        )
+        for (first, own), (second, theirs) in (*combinations(said.items(), 2), *product(said.items(), models.items()))
+    ]
+    return [pair for pair in pairs if pair.verdicts]
 
 
 def _compare(board: Board, first: Seat, second: Seat, scores: dict[Seat, dict[int, float]]) -> Agreement:

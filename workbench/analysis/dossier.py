@@ -3,10 +3,12 @@
 from typing import Any, NamedTuple
 
 from workbench.analysis import verdicts
-from workbench.analysis.panel import Panel, Vote
+from workbench.analysis.panel import UNSEEN, Panel, Vote
+from workbench.analysis.people import NOBODY
 from workbench.analysis.verdicts import State
 from workbench.records import Record
-from workbench.storage import decisions, records, reviews
+from workbench.storage import annotations, decisions, records, reviews
+from workbench.storage.annotations import Annotation
 from workbench.storage.database import Connection
 from workbench.storage.decisions import Decision
 
@@ -17,6 +19,14 @@ class Dossier(NamedTuple):
     state: State
     answers: list[tuple[Vote, dict[str, Any]]]  # an empty answer where there is no review
     history: list[Decision]
+    annotations: list[Annotation]
+    hidden: bool = False
+
+    def blinded(self, person: str) -> "Dossier":
+        """Without anything that a model or another person said."""
+        history = [entry for entry in self.history if entry.person == person]
+        notes = [entry for entry in self.annotations if entry.person == person]
+        return Dossier(self.record, self.panel, State(self.state.member, UNSEEN, NOBODY), [], history, notes, True)
 
 
 def gather(connection: Connection, panel: Panel, kept_id: int) -> Dossier:
@@ -24,4 +34,5 @@ def gather(connection: Connection, panel: Panel, kept_id: int) -> Dossier:
     [state] = verdicts.states_of(connection, panel, [kept_id])
     bodies = reviews.answers(connection, [vote.review.id for vote in state.panel.votes if vote.review])
     answers = [(vote, bodies[vote.review.id] if vote.review else {}) for vote in state.panel.votes]
-    return Dossier(record, panel, state, answers, decisions.by_group(connection, [kept_id])[kept_id])
+    history, notes = decisions.by_group(connection, [kept_id]), annotations.by_group(connection, [kept_id])
+    return Dossier(record, panel, state, answers, history[kept_id], notes[kept_id])

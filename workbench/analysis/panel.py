@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from workbench.protocol import Protocol, Reviewer, Round, Stage
 from workbench.records import digest
+from workbench.reviewing import evidence
 from workbench.storage.protocols import StoredProtocol
 from workbench.storage.records import Member
 from workbench.storage.reviews import Failure, Review
@@ -104,7 +105,8 @@ class Panel:
             if verdicts := {vote.verdict for vote in cast if vote.verdict}:
                 split = len(verdicts) > 1
                 verdict = "unsure" if split else verdicts.pop()
-                if verdict == "exclude" and not member.has_abstract:
+                swayed = member.flagged and any(vote.seat.is_llm for vote in votes)
+                if swayed or (verdict == "exclude" and not member.has_abstract):
                     verdict = "unsure"
                 if split:
                     scores = [vote.score for vote in cast if vote.verdict and vote.score is not None]
@@ -136,7 +138,9 @@ class Panel:
             return Vote(seat, shown, None, failed[-1] if failed else None)
         if review.score is None:
             return Vote(seat, shown, review)
-        return Vote(seat, shown, review, None, verdict_of(review.score))
+        verdict = verdict_of(review.score)
+        gate = evidence.gate(verdict, review.evidence, self.protocol.gates) if review.evidence else None
+        return Vote(seat, shown, review, None, "unsure" if gate else verdict, gate)
 
 
 def _identity(vote: Vote) -> object:

@@ -15,6 +15,9 @@ class People(NamedTuple):
     def decided_by(self, person: str) -> bool:
         return any(decision.person == person for decision in self.standing)
 
+    def enough(self, needed: int) -> bool:
+        return self.adjudicated or len({decision.person for decision in self.standing}) >= needed
+
 
 NOBODY = People()
 
@@ -27,8 +30,14 @@ def standing(history: Sequence[Decision]) -> list[Decision]:
         if decision.undoes or decision.action_id in undone:
             continue
         # A decision replaces only what its author could see: two made before a link both stand, and may clash.
+        # And a ruling leaves its author's own first decision standing, as the record of what they thought.
+        ruling = decision.origin == "adjudication"
         kept = [
-            earlier for earlier in kept if earlier.person != decision.person or earlier.record_id not in decision.covers
+            earlier
+            for earlier in kept
+            if earlier.person != decision.person
+            or earlier.record_id not in decision.covers
+            or (ruling and earlier.origin != "adjudication")
         ]
         if decision.verdict:
             kept.append(decision)

@@ -1,24 +1,50 @@
-"""The lists that people work through, and why each record is in one."""
+"""The lists that people work through, why each record is in one, and what blind mode hides."""
 
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from workbench.analysis.verdicts import Board, State
+from workbench.protocol import Team
+from workbench.reviewing.evidence import GATES
 
 
 class Queue(NamedTuple):
     label: str
     why: str
     holds: Callable[[State], bool]
+    tells_verdicts: bool = False  # being in it says what the models think, so blind mode has no such queue
 
 
+# A record leaves these once enough people have decided it.
 QUEUES = {
-    "disagreements": Queue("Disagreements", "The reviewers gave different verdicts.", lambda s: s.panel.disagreement),
-    "unsure": Queue("Unsure", "The panel could not settle it.", lambda s: s.verdict == "unsure"),
-    "included": Queue("Included by the panel", "The panel would include it.", lambda s: s.panel.verdict == "include"),
+    "disagreements": Queue(
+        "Disagreements", "The reviewers gave different verdicts.", lambda s: s.panel.disagreement, True
+    ),
+    "unsure": Queue("Unsure", "The panel could not settle it.", lambda s: s.panel.verdict == "unsure", True),
+    "included": Queue(
+        "Included by the panel", "The panel would include it.", lambda s: s.panel.verdict == "include", True
+    ),
+    "excluded": Queue(
+        "Excluded by the panel", "The panel would exclude it.", lambda s: s.panel.verdict == "exclude", True
+    ),
     "failed": Queue("Failed", "A reviewer gave no usable answer.", lambda s: s.panel.failed),
-    "no_abstract": Queue("No abstract", "It has no abstract.", lambda s: not s.member.has_abstract),
+    "no_abstract": Queue(
+        "No abstract", "It has no abstract, so no model may exclude it.", lambda s: not s.member.has_abstract
+    ),
+    "flagged": Queue("Flagged", "Its text seems to give orders to the reviewer.", lambda s: s.member.flagged),
     "everything": Queue("Everything", "All records, in import order.", lambda s: True),
+}
+# These hold records that people have decided, and that need another look.
+SECOND_LOOKS = {
+    "conflicts": Queue(
+        "Conflicts between people", "People differ. Your decision settles it.", lambda s: s.people.conflict
+    ),
+    "people_unsure": Queue(
+        "Marked unsure by people",
+        "A person was unsure.",
+        lambda s: s.people.verdict == "unsure" and not s.people.conflict,
+    ),
+    "older": Queue("Decided under older criteria", "You decided it before the criteria changed.", lambda s: True),
 }
 
 
@@ -27,6 +53,25 @@ def ordered(board: Board, queue: str, among: Collection[int] | None = None) -> l
     states = [state for state in board.states.values() if holds(state) and (among is None or state.id in among)]
     if queue == "disagreements":
         states.sort(key=lambda state: -state.panel.gap)
-    elif queue != "everything":
+    elif QUEUES[queue].tells_verdicts:
         states.sort(key=lambda state: -(state.panel.priority or 0))
     return states
+
+
+def hidden(state: State, team: Team, person: str) -> bool:
+    """Whether blind mode keeps the verdicts on this record from this person."""
+    if not team.blind or state.people.decided_by(person):
+        return False
+    return not (state.people.conflict and person in team.present_adjudicators)
+
+
+def why_unsure(state: State) -> str:
+    if state.panel.failed:
+        return QUEUES["failed"].why
+    if state.member.flagged:
+        return QUEUES["flagged"].why
+    if gated := [vote for vote in state.panel.votes if vote.gate]:
+        return " ".join(f"{vote.seat.reviewer.name} was set to unsure. {GATES[vote.gate or '']}." for vote in gated)
+    if state.panel.disagreement:
+        return QUEUES["disagreements"].why
+    return QUEUES["unsure" if state.member.has_abstract else "no_abstract"].why

@@ -106,6 +106,20 @@ class Board(NamedTuple):
 
     panel: Panel
     states: dict[int, State]
+    decided: frozenset[int] = frozenset()  # by a person
+    stamp: object = None  # changes with anything but a decision
+
+    def decided_by(self, person: str) -> "Board":
+        """All that blind mode lets this person see."""
+        own = {key: self.states[key] for key in sorted(self.decided) if self.states[key].people.decided_by(person)}
+        return Board(self.panel, own, frozenset(own))
+
+
+def _updated(board: Board, changed: Iterable[State], stamp: object) -> Board:
+    """A new board, because other threads may be reading the last one."""
+    new = {state.id: state for state in changed}
+    decided = board.decided.difference(new).union(key for key, state in new.items() if state.people.verdict)
+    return Board(board.panel, board.states | new, decided, stamp)
 
 
 class BoardCache:
@@ -125,11 +139,10 @@ class BoardCache:
             marks = changes.marks(connection)
             if self._board is None or basis != self._basis:
                 panel = Panel(protocols.latest(connection), self._stage)
-                self._board = Board(panel, {state.id: state for state in stream(connection, panel)})
+                self._board = _updated(Board(panel, {}), stream(connection, panel), (basis, marks[:-1]))
             elif marks != self._marks:
                 panel = self._board.panel
                 changed = states_of(connection, panel, changes.records_since(connection, self._marks))
-                # A new dict, because other threads may be reading the last one.
-                self._board = Board(panel, self._board.states | {state.id: state for state in changed})
+                self._board = _updated(self._board, changed, (basis, marks[:-1]))
             self._basis, self._marks = basis, marks
             return self._board

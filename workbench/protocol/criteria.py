@@ -21,6 +21,11 @@ class Criterion(NamedTuple):
     def label(self) -> str:
         return self.key.replace("_", " ").capitalize()
 
+    @property
+    def reason(self) -> str:
+        """This criterion as the reason for an exclusion."""
+        return self.text if self.excludes else f"Not met: {self.text}"
+
 
 class Criteria(Frozen):
     """A record belongs when it meets every inclusion criterion and no exclusion criterion."""

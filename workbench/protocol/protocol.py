@@ -8,12 +8,23 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import tomli_w
-from pydantic import field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from workbench.errors import ProtocolError
 from workbench.protocol.base import Frozen
 from workbench.protocol.criteria import Criteria, Stage
 from workbench.protocol.reviewer import EMBEDDED_PANEL, Reviewer
+
+LOWEST_QUOTE_THRESHOLD = 0.5
+
+
+class Gates(Frozen):
+    """Checks that turn a verdict into unsure. They apply on read, so changing one needs no new answer."""
+
+    no_evidence: bool = True  # an exclusion needs a failed criterion with a verified quote
+    contradiction: bool = True  # a score must fit its own criteria
+    unverified_quote: bool = True  # a verdict may not rest on a quote that is not in the record
+    quote_threshold: float = Field(default=0.7, ge=LOWEST_QUOTE_THRESHOLD, le=1)  # 1 means exact only
 
 
 class Round(Frozen):
@@ -50,6 +61,7 @@ class Protocol(Frozen):
     full_text_criteria: Criteria | None = None
     reviewers: tuple[Reviewer, ...] = ()
     rounds: tuple[Round, ...] = ()
+    gates: Gates = Gates()
 
     @property
     def panel(self) -> tuple[Reviewer, ...]:

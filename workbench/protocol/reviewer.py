@@ -39,6 +39,7 @@ class Reviewer(Frozen):
     api_base: str | None = None
     api_key_env: str | None = None
     persona: str = ""
+    evidence: bool = True  # ask for a status and a quote for each criterion
     model_args: dict[str, JsonValue] = {}
     price: Price | None = None
     max_concurrent_requests: int = Field(default=10, ge=1, le=1000)

@@ -12,8 +12,8 @@ from typing import Any, BinaryIO
 
 from workbench.errors import InputError
 from workbench.records import TEXT_FIELDS, guard
-from workbench.reporting import ris
 from workbench.reporting.results import Row
+from workbench.reporting.ris import entry as ris_entry
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _EXCEL_CELL_LIMIT = 32_767
@@ -87,7 +87,7 @@ def _write_ris(file: BinaryIO, columns: Sequence[str], rows: Iterable[Row]) -> N
         if cells["duplicate_of"]:
             notes.append(f"Duplicate of record {state.id}")
             keywords.append("Duplicate")
-        file.write(ris.entry(record, notes, keywords).encode())
+        file.write(ris_entry(record, notes, keywords).encode())
 
 
 Writer = Callable[[BinaryIO, Sequence[str], Iterable[Row]], None]

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from workbench.analysis.panel import Seat, Vote
 from workbench.analysis.verdicts import Board, State
+from workbench.protocol import Protocol
 from workbench.records import Record
-from workbench.storage import imports, records, reviews
+from workbench.storage import annotations, imports, records, reviews
 from workbench.storage.database import Connection
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ _TRAILING = (
     "human_decisions",
     "human_reason",
     "human_note",
+    "human_tags",
+    "flag",
 )
 _BATCH = 500
 
@@ -38,7 +41,8 @@ class Results:
     def __init__(self, connection: Connection, board: Board) -> None:
         self._connection = connection
         self._board = board
-        self._outputs = {seat: _output_keys(seat) for seat in board.panel.seats}
+        self._outputs = {seat: _output_keys(seat, board.panel.protocol) for seat in board.panel.seats}
+        self._annotations = annotations.by_group(connection, None)
         answers = [f"{seat.prefix}_{key}" for seat, keys in self._outputs.items() for key in keys]
         ours = {*_LEADING, *_TRAILING, *answers}
         # A table's own "verdict" column, say from an earlier export, is kept beside ours.
@@ -71,6 +75,8 @@ class Results:
         cells: dict[str, Any] = dict.fromkeys(self.columns)
         cells |= {"record_id": record.id, "title": record.title, "abstract": record.abstract, "doi": record.doi}
         cells |= {name: record.value(column) for column, name in self._theirs.items()}
+        annotated = self._annotations.get(state.id, [])
+        notes: list[Any] = [*state.people.standing, *annotated]
         standing, priority = state.people.standing, state.panel.priority
         cells |= {
             "duplicate_of": None if state.id == record.id else state.id,
@@ -80,11 +86,13 @@ class Results:
             "panel_verdict": state.panel.verdict,
             "human_decisions": "; ".join(f"{decision.person}: {decision.verdict}" for decision in standing),
             "human_reason": "; ".join(dict.fromkeys(decision.reason for decision in standing if decision.reason)),
-            "human_note": "; ".join(decision.note for decision in standing if decision.note),
+            "human_note": "; ".join(filter(None, (entry.note for entry in notes))),
+            "human_tags": "; ".join(annotations.tags(annotated)),
+            "flag": "addresses the reviewer" if state.member.flagged else "",
         }
         for vote in state.panel.votes:
             if vote.review:
-                outputs, prefix = _outputs(vote, bodies[vote.review.id]), vote.seat.prefix
+                outputs, prefix = _outputs(vote, bodies[vote.review.id], self._board.panel.protocol), vote.seat.prefix
                 for key in self._outputs[vote.seat]:
                     cells[f"{prefix}_{key}"] = _flat(outputs.get(key))
         return cells
@@ -104,12 +112,24 @@ def _is_score(column: str) -> bool:
     return column.startswith("round-") and column.endswith("_evaluation")
 
 
-def _output_keys(seat: Seat) -> list[str]:
-    return ["evaluation"] if seat.reviewer.kind == "column" else ["evaluation", "reasoning"]
+def _output_keys(seat: Seat, protocol: Protocol) -> list[str]:
+    if seat.reviewer.kind == "column":
+        return ["evaluation"]
+    keys = ["evaluation", "reasoning"]
+    if seat.is_llm and seat.reviewer.evidence:
+        criteria = protocol.criteria_for(seat.round.stage).numbered()
+        keys += ["verdict", "gate", *(f"{entry.key}_{part}" for entry in criteria for part in ("status", "quote"))]
+    return keys
 
 
-def _outputs(vote: Vote, body: dict[str, Any]) -> dict[str, Any]:
-    return body
+def _outputs(vote: Vote, body: dict[str, Any], protocol: Protocol) -> dict[str, Any]:
+    outputs = body | {"verdict": vote.verdict, "gate": vote.gate}
+    for key, entry in body.get("criteria", {}).items():
+        check = body["checks"].get(key)
+        outputs[f"{key}_status"] = entry["status"]
+        if check and check["similarity"] >= protocol.gates.quote_threshold:
+            outputs[f"{key}_quote"] = check["source"]  # the record's words, not the model's
+    return outputs
 
 
 def _flat(value: Any) -> Any:

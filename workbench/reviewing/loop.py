@@ -3,12 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from pydantic import create_model
-
 from workbench.models.exchange import CallFailed, Reply, Request
-from workbench.protocol import Reviewer
+from workbench.protocol import Criteria, Reviewer
 from workbench.records import Record
-from workbench.reviewing import prompting, schemas
+from workbench.reviewing import prompting, schemas, screening
 from workbench.storage.reviews import Answer
 
 
@@ -26,15 +24,14 @@ class Brief:
     def __init__(self, reviewer: Reviewer, spec: dict[str, Any]) -> None:
         self.reviewer = reviewer
         self.prompts: dict[str, str] = spec["prompts"]
-        self.model = create_model("answer", reasoning=(str, ...), evaluation=(schemas.on_scale(range(1, 6)), ...))
+        self.model = screening.answer_model(Criteria(**spec["criteria"]) if reviewer.evidence else None)
         self.schema = schemas.strict_schema(self.model)
 
     def request(self, record: Record, earlier: Sequence[tuple[str, Any]] = ()) -> Request:
         return Request(prompting.messages(self.prompts, record, earlier), self.schema)
 
-    def read(self, text: str) -> Answer:
-        body = schemas.parse(text, self.model)
-        return Answer(body, body["evaluation"], (body["evaluation"] - 1) / 4)
+    def read(self, text: str, record: Record) -> Answer:
+        return screening.checked(schemas.parse(text, self.model), record)
 
 
 async def review(brief: Brief, line: Line, record: Record, earlier: Sequence[tuple[str, Any]] = ()) -> Answer:
@@ -46,7 +43,7 @@ async def review(brief: Brief, line: Line, record: Record, earlier: Sequence[tup
     while True:
         reply = await line.ask(request)
         try:
-            return brief.read(reply.text)
+            return brief.read(reply.text, record)
         except schemas.InvalidAnswer as invalid:
             failure = reply.shortfall() or CallFailed("invalid_answer", f"The answer could not be used: {invalid}")
             await line.reject(reply, failure.cause, failure.message)

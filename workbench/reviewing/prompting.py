@@ -47,7 +47,7 @@ def version_spec(reviewer: Reviewer, round_: Round, criteria: Criteria, prompts:
         prompts["screening.system"],
         inclusion=_numbered(criteria, excludes=False),
         exclusion=_numbered(criteria, excludes=True),
-        evidence="",
+        evidence=prompts["screening.evidence"] + "\n" if reviewer.evidence else "",
         reasoning="one or two sentences that give your reasons.",
     )
     if reviewer.persona:
@@ -72,6 +72,7 @@ def messages(prompts: Mapping[str, str], record: Record, earlier: Sequence[tuple
     """The constant part comes first, so that providers can cache it."""
     user = fill(prompts["user"], record=record_text(record))
     if earlier:
-        answers = "\n".join(f"{name}: {json.dumps(body, ensure_ascii=False)}" for name, body in earlier)
+        said = [(name, {key: value for key, value in body.items() if key != "checks"}) for name, body in earlier]
+        answers = "\n".join(f"{name}: {json.dumps(body, ensure_ascii=False)}" for name, body in said)
         user += "\n\n" + fill(prompts["combination"], previous_responses=answers)
     return [{"role": "system", "content": prompts["system"]}, {"role": "user", "content": user}]

@@ -3,9 +3,11 @@
 import json
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError, WithJsonSchema
+from pydantic_core import CoreSchema, core_schema
 
 
 class InvalidAnswer(ValueError):
@@ -28,6 +30,24 @@ def on_scale(scale: Sequence[int]) -> Any:
 
     schema = {"type": "integer", "enum": list(scale), "minimum": min(scale), "maximum": max(scale)}
     return Annotated[int, BeforeValidator(_no_boolean), AfterValidator(check), WithJsonSchema(schema)]
+
+
+@dataclass(frozen=True)
+class OneOf:
+    """A choice of texts, read in any case or spacing. Literal would not do: typing's cache forgets its order."""
+
+    options: tuple[str, ...]
+
+    def __get_pydantic_core_schema__(self, source: Any, handler: Any) -> CoreSchema:
+        def plain(text: str) -> str:
+            return re.sub(r"[\s_-]+", " ", text).strip().casefold()
+
+        def respell(value: Any) -> Any:
+            if not isinstance(value, str) or value in self.options:
+                return value
+            return next((option for option in self.options if plain(option) == plain(value)), value)
+
+        return core_schema.no_info_before_validator_function(respell, core_schema.literal_schema(list(self.options)))
 
 
 def strict_schema(model: type[BaseModel]) -> dict[str, Any]:

@@ -1,0 +1,72 @@
+"""The desk as HTML. desk.js turns each data-action into an event, and each data-key into a shortcut."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench.analysis.dossier import Dossier
+from workbench.components import markup, record_card
+from workbench.storage import annotations
+from workbench.wording import plural
+
+if TYPE_CHECKING:
+    from workbench.components.desk import Sitting
+
+SCRIPT = Path(__file__).with_name("desk.js").read_text(encoding="utf-8")
+_KEYS = {"include": "i", "exclude": "e", "unsure": "u"}
+
+
+def _button(label: str, action: str, value: str = "", key: str = "", style: str = "") -> str:
+    shortcut = f' data-key="{key}" aria-keyshortcuts="{key}"' if key else ""
+    hint = f" <kbd>{key.upper()}</kbd>" if key else ""
+    return f'<button class="{style}" data-action="{action}" data-value="{value}"{shortcut}>{label}{hint}</button>'
+
+
+def render(sitting: "Sitting", choices: Mapping[str, str], left: int, why: str, dossier: Dossier | None) -> str:
+    options = "".join(
+        f'<option value="{name}"{" selected" if name == sitting.queue else ""}>{markup.text(label)}</option>'
+        for name, label in choices.items()
+    )
+    bulk = "".join(f'<option value="{verdict}">{verdict.capitalize()} all {left:,}</option>' for verdict in _KEYS)
+    top = (
+        _select("queue", "Queue", options)
+        + f'<input data-action="search" name="search" aria-label="Search" placeholder="Search" '
+        f'value="{markup.text(sitting.query)}">'
+        + (_select("bulk", "Bulk decision", '<option value="">Decide all…</option>' + bulk) if left else "")
+        + f'<span class="rw-grow"><b>{left:,} left.</b> {markup.text(why) if dossier else ""}</span>'
+    )
+    moves = _button("Back", "back", key="b") + _button("Undo", "undo", key="z")
+    if sitting.bulk:
+        count = plural(len(sitting.bulk.ids), "record")
+        question = f"Mark {count} as {sitting.bulk.verdict} without reading them? They are reported as a bulk decision."
+        actions = _button(f"Yes, {sitting.bulk.verdict} {count}", "confirm") + _button("Cancel", "cancel") + _note()
+        body = markup.notice(question, "warning")
+    elif dossier:
+        tags = ", ".join(annotations.tags(entry for entry in dossier.annotations if entry.person == sitting.by))
+        actions = "".join(
+            _button(f"{markup.SIGNS[verdict]} {verdict.capitalize()}", "decide", verdict, key, f"rw-{verdict}")
+            for verdict, key in _KEYS.items()
+        )
+        actions += _button("Skip", "skip", key="s") + moves + _note()
+        actions += '<input name="tags" data-action="save" data-key="t" aria-label="Tags" placeholder="Tags (T)" '
+        actions += f'value="{markup.text(tags)}">'
+        body = record_card.render(dossier, sitting.team.keywords, reason_keys=True)
+    else:
+        actions = moves
+        more = (
+            "Choose another queue above, or go on to the report." if sitting.board.states else "Import records first."
+        )
+        body = markup.notice(f"Nothing is left for you in this queue. {more}", "success")
+    hint = "A number key excludes the record for that criterion." if dossier else ""
+    status = f'<p class="rw-quiet" role="status">{markup.text(sitting.message or hint)}&nbsp;</p>'
+    if sitting.message.startswith("Not saved"):
+        status = markup.notice(sitting.message, "error")
+    return f'<div class="rw-bar">{top}</div><div class="rw-bar">{actions}</div>{status}{body}'
+
+
+def _select(action: str, label: str, options: str) -> str:
+    return f'<select data-action="{action}" aria-label="{label}">{options}</select>'
+
+
+def _note() -> str:
+    return '<input class="rw-grow" name="note" data-key="n" aria-label="Note" placeholder="Note (N)">'
