@@ -1,12 +1,14 @@
 """Home: open a project, make one, or try the sample."""
 
 from datetime import datetime
+from pathlib import Path
 
 import streamlit as st
 
 from workbench import library
 from workbench.components import markup, screen
-from workbench.pages import session
+from workbench.errors import WorkbenchError
+from workbench.pages import access, session
 
 
 def render() -> None:
@@ -14,6 +16,15 @@ def render() -> None:
         "Review Workbench",
         "Screen titles and abstracts for a systematic review. Models give their view, and you have the last word.",
     )
+    owner = access.role(None) == "owner"
+    if owner:
+        _start()
+    _projects()
+    if owner:
+        st.html(markup.paragraph(f"Each project is one file. New ones go in {library.folder()}", "rw-quiet"))
+
+
+def _start() -> None:
     sample, new = st.columns(2, border=True)
     with sample:
         st.subheader("New here?", anchor=False)
@@ -29,7 +40,6 @@ def render() -> None:
         if st.form_submit_button("Create project"):
             with screen.explained():
                 session.switch_to(library.create(name), "data")
-    _projects()
 
 
 def _projects() -> None:
@@ -42,6 +52,13 @@ def _projects() -> None:
         changed = datetime.fromtimestamp(path.stat().st_mtime).strftime("%d %b %Y, %H:%M")
         label.html(f"<b>{markup.text(name)}</b>" + markup.paragraph(f"Last changed {changed}", "rw-quiet"))
         if action.button("Open", key=f"open_{name}"):
-            with screen.explained():
-                session.switch_to(path, "results" if session.opened(path).progress() else "data")
-    st.html(markup.paragraph(f"Each project is one file. New ones go in {library.folder()}", "rw-quiet"))
+            try:
+                session.switch_to(path, _first_page(path))
+            except WorkbenchError as error:
+                screen.notice(access.explain(error), "error")
+
+
+def _first_page(path: Path) -> str:
+    if access.role(path) != "owner":
+        return "adjudicate"
+    return "results" if session.opened(path).progress() else "data"

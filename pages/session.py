@@ -8,6 +8,8 @@ import streamlit as st
 
 from workbench import library
 from workbench.components import markup
+from workbench.errors import InputError
+from workbench.pages import access
 from workbench.project import Project
 from workbench.protocol import Reviewer
 
@@ -23,7 +25,7 @@ def available() -> dict[str, Path]:
     for path in library.projects():
         if path not in LAUNCHED:
             found[path.name if path.stem in found else path.stem] = path
-    return found
+    return {name: path for name, path in found.items() if access.role(path)}
 
 
 @lru_cache(maxsize=3)
@@ -41,7 +43,17 @@ def _remembered(key: str) -> str:
 
 
 def _path() -> Path | None:
-    return available().get(_remembered("project")) or next(iter(LAUNCHED), None)
+    return available().get(_remembered("project")) or next(filter(access.role, LAUNCHED), None)
+
+
+def may_open(page: str) -> bool:
+    return not access.required() or access.may_open(page, _path())
+
+
+def require(page: str, project: Project) -> None:
+    """For callbacks, fragments and dialogs, which run without passing the check on their page."""
+    if not access.may_open(page, project.path):
+        raise InputError("You no longer have access to this. Reload the page, or ask the project's owner.")
 
 
 def project() -> Project | None:
@@ -50,6 +62,8 @@ def project() -> Project | None:
 
 
 def switch_to(path: Path, page: str) -> NoReturn:
+    if not access.role(path):
+        raise InputError("That project has its own list of people, and you are not on it. Ask its owner to add you.")
     opened(path)  # a damaged file is refused before it becomes the tab's project
     for key in list(st.session_state):
         if key not in _KEPT_ON_SWITCH:
@@ -59,7 +73,7 @@ def switch_to(path: Path, page: str) -> NoReturn:
 
 
 def name() -> str:
-    return _remembered("name")
+    return access.address() if access.required() else _remembered("name")
 
 
 def set_name(value: str) -> None:
@@ -67,20 +81,24 @@ def set_name(value: str) -> None:
 
 
 def go(page: str) -> NoReturn:
-    st.switch_page(st.session_state["pages"][page])
+    instead = "adjudicate" if _path() else "home"
+    st.switch_page(st.session_state["pages"][page if may_open(page) else instead])
 
 
 def link(page: str, label: str) -> None:
-    st.page_link(st.session_state["pages"][page], label=f"**{label}**", icon=":material/arrow_forward:")
+    if may_open(page):
+        st.page_link(st.session_state["pages"][page], label=f"**{label}**", icon=":material/arrow_forward:")
 
 
 def sidebar() -> None:
     name()
     if path := _path():
         st.sidebar.html(f'<p class="rw-quiet">Project</p><p><b>{markup.text(path.stem)}</b></p>')
+    access.sidebar(path)
 
 
 def _key_slot(project: Project, reviewer: Reviewer) -> tuple[Path, str, str | None]:
+    require("run", project)
     return project.path, reviewer.model.partition("/")[0], reviewer.api_base
 
 

@@ -4,12 +4,15 @@ import logging
 import socket
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
 import streamlit as st
 
+from workbench import library
 from workbench.components import markup, screen
 from workbench.errors import InputError, WorkbenchError
-from workbench.pages import adjudicate, criteria, data, home, report, results, run, session
+from workbench.pages import access, adjudicate, criteria, data, home, report, results, run, session, sign_in_file, team
 from workbench.project import Project
 
 _STEPS: dict[str, tuple[str, Callable[[Project], None]]] = {
@@ -19,13 +22,17 @@ _STEPS: dict[str, tuple[str, Callable[[Project], None]]] = {
     "results": ("4. Results", results.render),
     "adjudicate": ("5. Adjudicate", adjudicate.render),
     "report": ("6. Report", report.render),
+    "team": ("Team", team.render),
 }
 
 
-def _in_project(render: Callable[[Project], None]) -> Callable[[], None]:
+def _in_project(key: str, render: Callable[[Project], None]) -> Callable[[], None]:
     def page() -> None:
         project = session.project()
-        if project:
+        if not access.may_open(key, project.path if project else None):
+            screen.notice("Only the project's owners can open this page.", "warning")
+            session.link("adjudicate", "Go to the desk")
+        elif project:
             render(project)
         else:
             screen.notice("No project is open yet.")
@@ -37,8 +44,17 @@ def _in_project(render: Callable[[Project], None]) -> Callable[[], None]:
 def main() -> None:
     st.set_page_config(page_title="Review Workbench", page_icon="📑", layout="wide")
     st.html(f"<style>{markup.STYLE}</style>")
+    if not access.admitted():
+        # Every address leads to the door, so a deep link is not reported as missing.
+        doors = [st.Page(access.door, title="Review Workbench", url_path=key) for key in ("home", *_STEPS)]
+        st.navigation(doors, position="hidden").run()
+        return
     pages = {"home": st.Page(home.render, title="Home", default=True)}
-    pages |= {key: st.Page(_in_project(render), title=title, url_path=key) for key, (title, render) in _STEPS.items()}
+    for key, (title, render) in _STEPS.items():
+        listed = session.may_open(key)
+        pages[key] = st.Page(
+            _in_project(key, render), title=title, url_path=key, visibility="visible" if listed else "hidden"
+        )
     st.session_state["pages"] = pages
     page = st.navigation(list(pages.values()))
     session.sidebar()
@@ -47,7 +63,7 @@ def main() -> None:
 
 def _show_error(error: Exception) -> bool:
     if isinstance(error, WorkbenchError):
-        screen.notice(str(error), "error")
+        screen.notice(access.explain(error), "error")
     else:
         logging.getLogger("workbench").error("A page failed", exc_info=error)
         screen.notice(
@@ -63,15 +79,47 @@ def _is_free(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) != 0
 
 
-def launch(project: Path | None, port: int | None, browser: bool) -> None:
+def _check_host(host: str) -> None:
+    try:
+        with socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET) as probe:
+            probe.bind((host, 0))
+    except (OSError, TypeError):
+        raise InputError(f'"{host}" is not an address of this computer. Correct --host, or leave it out.') from None
+
+
+def _warn_of_unknown_projects(settings: sign_in_file.SignIn) -> None:
+    """A misspelt name would quietly leave the real project open to the general lists."""
+    known = {path.stem.casefold() for path in (*session.LAUNCHED, *library.projects())}
+    for name in sorted(settings.projects.keys() - known):
+        print(f'The sign-in file has lists for "{name}", but no project has that name. Check its spelling.', flush=True)
+
+
+def launch(
+    project: Path | None, port: int | None, browser: bool, host: str = "127.0.0.1", sign_in: Path | None = None
+) -> None:
+    if not sign_in and not sign_in_file.is_loopback(host):
+        raise InputError(
+            f'Serving on "{host}" needs sign-in, or anyone who reaches this computer could use your files and API '
+            "keys. Put your OpenID provider's settings and the e-mail addresses of the owners and screeners in a "
+            "file, as docs/sign-in.md shows, and add --sign-in FILE.toml. To work alone, leave out --host."
+        )
+    settings = sign_in_file.read(sign_in.expanduser()) if sign_in else None
+    _check_host(host)
+    if settings and not port:
+        # The provider or the proxy sends people to one port, so the next free one would not do.
+        redirect = urlsplit(settings.provider["redirect_uri"])
+        port = (redirect.port if redirect.scheme == "http" else None) or 8501
     if port and not _is_free(port):
         raise InputError(f"Port {port} is in use. Close the other program, or choose another with --port.")
     if project:
         session.LAUNCHED.append(Project(project).path)
+    hosts = ["127.0.0.1", "localhost"]
+    if host not in hosts:
+        hosts.append(host)
     config = {
         # Streamlit's defaults listen on every interface, accept any Host and send usage statistics.
-        "server.address": "127.0.0.1",
-        "server.allowedHosts": ["127.0.0.1", "localhost"],
+        "server.address": host,
+        "server.allowedHosts": hosts,
         "browser.gatherUsageStats": False,
         "server.port": port or next(filter(_is_free, range(8501, 8601)), 8501),
         "server.headless": not browser,
@@ -85,4 +133,18 @@ def launch(project: Path | None, port: int | None, browser: bool) -> None:
         "theme.light.primaryColor": "#1f5fa8",
         "theme.dark.primaryColor": "#2f74c0",
     }
-    st.App(main, on_script_error=_show_error).run(config=config)
+    secrets: dict[str, Any] | None = None
+    if sign_in and settings:
+        # Not resolved: a link that is pointed at a new file must count as an edit.
+        access.FILE.append(sign_in.expanduser().absolute())
+        secrets = {"auth": dict(settings.provider)}
+        public = urlsplit(settings.provider["redirect_uri"])
+        config |= {
+            # The sign-in cookie is good at this address only.
+            "server.allowedHosts": [public.hostname],
+            "browser.serverAddress": public.hostname,
+            "server.headless": True,
+        }
+        print(f"Sign-in is on. People open {public.scheme}://{public.netloc}", flush=True)
+        _warn_of_unknown_projects(settings)
+    st.App(main, secrets=secrets, on_script_error=_show_error).run(config=config)
