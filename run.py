@@ -1,6 +1,7 @@
 """Install Review Workbench into .venv beside this file, and start it.
 
 python run.py          open the app
+python run.py notebook open the example notebooks in JupyterLab
 python run.py test     run the tests (further arguments go to pytest)
 python run.py lint     run ruff and mypy
 python run.py ...      any workbench command, such as: status review.db
@@ -42,7 +43,8 @@ def install(extra: str = "") -> None:
 
 
 def module(*arguments: str, cwd: "Path | str | None" = None) -> int:
-    process = subprocess.Popen([PYTHON, "-m", *arguments], cwd=cwd)
+    path = os.pathsep.join([os.path.dirname(PYTHON), os.environ.get("PATH", "")])  # for Jupyter's kernel
+    process = subprocess.Popen([PYTHON, "-m", *arguments], cwd=cwd, env=os.environ | {"PATH": path})
     signal.signal(signal.SIGTERM, lambda *_: process.terminate())
     while True:
         try:
@@ -66,9 +68,11 @@ def main(arguments: "list[str]") -> int:
     if sys.version_info < (3, 11):  # noqa: UP036 - this file must start on any Python
         sys.exit("Review Workbench needs Python 3.11 or later. Install it from python.org, then run this again.")
     command = arguments[0] if arguments else "app"
-    install(command if command in ("test", "lint") else "")
+    install(command if command in ("test", "lint", "notebook") else "")
     if command == "test":
         return module("pytest", "-n", "2", *arguments[1:], cwd=ROOT)
+    if command == "notebook":
+        return module("jupyterlab", *arguments[1:], cwd=ROOT / "examples")
     if command == "lint":
         return lint()
     return module("workbench", *(["app", *arguments] if command in ("--port", "--no-browser") else arguments))

@@ -7,8 +7,8 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from workbench.analysis.agreement import SCALE, Agreement
-from workbench.analysis.verdicts import VERDICTS
+from workbench.analysis.agreement import SCALE, Agreement, scores_by_seat
+from workbench.analysis.verdicts import VERDICTS, Board
 from workbench.storage.calls import Spending
 from workbench.wording import money
 
@@ -32,7 +32,8 @@ def figure(title: str, traces: Sequence[Any], x: str = "", y: str = "", **layout
     return made
 
 
-def scores(by_reviewer: Mapping[str, Counter[float]]) -> go.Figure:
+def scores(board: Board) -> go.Figure:
+    by_reviewer = {board.panel.label(seat): Counter(own.values()) for seat, own in scores_by_seat(board).items()}
     bars = [
         go.Bar(name=escape(name), x=_SCORE_LABELS, y=[counts[score] for score in SCALE], marker_color=colour)
         for (name, counts), colour in zip(by_reviewer.items(), _COLOURS * len(by_reviewer), strict=False)

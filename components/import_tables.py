@@ -5,8 +5,23 @@ from collections.abc import Sequence
 from workbench.components import markup
 from workbench.records import Record
 from workbench.storage.imports import Import
+from workbench.wording import plural
 
+ACCEPTED = "RIS, PubMed, EndNote XML, Web of Science, BibTeX, CSV, Excel or JSON Lines files, or a ZIP of them"
 _COMPARED = ("title", "authors", "year", "journal", "volume", "issue", "pages", "doi", "abstract")
+
+
+def totals(counts: tuple[int, int, int]) -> str:
+    total, linked, no_abstract = counts
+    return markup.facts(
+        {"Records": total, "Duplicates": linked, "To screen": total - linked, "Without an abstract": no_abstract}
+    )
+
+
+def outcome(entry: Import) -> str:
+    if not entry.id:
+        return f"{entry.file_name} was imported before. Nothing was added."
+    return f"{entry.file_name}: {plural(entry.added, 'record')} added."
 
 
 def preview(records: Sequence[Record]) -> str:

@@ -1,7 +1,7 @@
 """The reviewer form, described once for the app and the notebook: its fields, and values to and from a Reviewer."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -109,6 +109,17 @@ def placeholder(field: Field, values: Values) -> str:
     return {"model": provider.example, "api_base": provider.address or ""}.get(field.key, "") if provider else ""
 
 
+def options(field: Field, columns: Sequence[str], value: str) -> list[str]:
+    return list(field.options or dict.fromkeys([*columns, *filter(None, [value])]))
+
+
+def number(label: str, value: str | float | None) -> float | None:
+    try:
+        return None if value in (None, "") else float(value or 0)
+    except ValueError:
+        raise ProtocolError(f"{label} must be a number such as 2.5, or blank.") from None
+
+
 def _provider(reviewer: Reviewer) -> str:
     if reviewer.kind == "column":
         return COLUMN
@@ -141,6 +152,9 @@ def values_of(reviewer: Reviewer | None) -> dict[str, Any]:
 def reviewer_of(values: Values, original: Reviewer | None) -> Reviewer:
     """Settings of the original that the form has no field for are kept."""
     given = {field.key: values[field.key] for field in FIELDS if field.applies(values)}
+    given |= {
+        f.key: number(f.label, given[f.key]) for f in FIELDS if f.key in given and f.control in ("number", "whole")
+    }
     given = {key: value for key, value in given.items() if value not in (None, "")}
     if "name" not in given:
         raise ProtocolError("Give the reviewer a name.")
@@ -209,6 +223,10 @@ def tie_breaker(protocol: Protocol) -> str | None:
     rounds = protocol.rounds
     simple = len(rounds) == 2 and rounds[1].when == "disagreement" and len(rounds[1].reviewers) == 1
     return rounds[1].reviewers[0] if simple else None
+
+
+def offers_tie_breaker(protocol: Protocol) -> bool:
+    return len(protocol.panel) > 2 and bool(tie_breaker(protocol) or len(protocol.rounds) < 2)
 
 
 def with_tie_breaker(protocol: Protocol, name: str | None) -> Protocol:

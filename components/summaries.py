@@ -6,7 +6,7 @@ from typing import Any
 
 from workbench.analysis import evidence_use
 from workbench.analysis.agreement import Agreement
-from workbench.analysis.verdicts import Board, Tally
+from workbench.analysis.verdicts import VERDICTS, Board, Tally
 from workbench.components import markup
 from workbench.models.exchange import CAUSES
 from workbench.protocol import Reviewer
@@ -22,6 +22,7 @@ EMBEDDED_NOTE = (
     "criteria and do not reason: they ignore exclusion criteria and cannot read “not”. They vote only on the least "
     "and most similar records, and leave the rest to you."
 )
+BLIND_NOTE = "Blind mode is on: this covers only the records that you have decided."
 _ENDINGS: dict[str, tuple[str, markup.Tone]] = {
     "done": ("The run finished.", "success"),
     "incomplete": ("The run ended with work left. Run again to do the rest: nothing is paid for twice.", "warning"),
@@ -36,6 +37,23 @@ def describe(reviewer: Reviewer) -> str:
     if reviewer.is_embedded:
         return f"Embedded, by {'meaning' if 'semantic' in reviewer.model else 'wording'}"
     return reviewer.model + (f" at {reviewer.api_base}" if reviewer.api_base else "")
+
+
+def reviewers(panel: Sequence[Reviewer]) -> str:
+    note = markup.paragraph(EMBEDDED_NOTE, "rw-quiet") if any(reviewer.is_embedded for reviewer in panel) else ""
+    return markup.table(("Reviewer", "What it is"), [(reviewer.name, describe(reviewer)) for reviewer in panel]) + note
+
+
+def totals(tally: Tally, spent: Sequence[Spending]) -> str:
+    cost = money(sum(entry.cost_usd for entry in spent), sum(entry.unpriced_calls for entry in spent))
+    figures = {verdict.capitalize(): tally.verdicts[verdict] for verdict in VERDICTS}
+    return markup.facts({**figures, "Disagreements": tally.disagreements, "Cost": cost})
+
+
+def start_label(latest: Progress | None, reviews_left: int) -> str:
+    if latest and not reviews_left:
+        return "Run again"
+    return "Resume" if latest and latest.state != "done" else "Start the run"
 
 
 def progress(run: Progress) -> str:

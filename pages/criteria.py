@@ -71,7 +71,7 @@ def _reviewers(project: Project, protocol: Protocol) -> None:
     if st.button("Add a reviewer", icon=":material/add:"):
         reviewer_editor.start(None)
     current = reviewer_form.tie_breaker(protocol)
-    if len(protocol.panel) > 2 and (current or len(protocol.rounds) < 2):
+    if reviewer_form.offers_tie_breaker(protocol):
         names = [None, *(reviewer.name for reviewer in protocol.panel)]
         chosen = st.selectbox(
             "Tie-breaker: reads only the records that the others disagree on, and sees their answers",

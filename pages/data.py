@@ -20,14 +20,13 @@ _KIND_LABELS = {"database": "A database", "register": "A trial register", "other
 
 def render(project: Project) -> None:
     screen.heading("Data", "Upload the records from your searches, as the databases gave them. Every field is kept.")
-    total, linked, no_abstract = project.counts()
-    if not total:
+    counts = project.counts()
+    if not counts[0]:
         _upload(project)
         with st.expander("Add one record by hand"):
             _by_hand(project)
         return
-    figures = {"Records": total, "Duplicates": linked, "To screen": total - linked, "Without an abstract": no_abstract}
-    st.html(markup.facts(figures))
+    st.html(import_tables.totals(counts))
     if waiting := len(project.doubtful_pairs()):
         screen.notice(f"Possible duplicates to check: {plural(waiting, 'pair')}. Choose Duplicates below.", "warning")
     session.link("criteria", "Next: write your criteria")
@@ -58,7 +57,7 @@ def _files(project: Project) -> None:
 def _upload(project: Project) -> None:
     batch = st.session_state.get("uploads", 0)
     files = st.file_uploader(
-        "RIS, PubMed, EndNote XML, Web of Science, BibTeX, CSV, Excel or JSON Lines files, or a ZIP of them",
+        import_tables.ACCEPTED,
         accept_multiple_files=True,
         key=f"upload_{batch}",
     )
@@ -84,8 +83,7 @@ def _upload(project: Project) -> None:
         with screen.explained(), screen.progress_bar() as show:
             entries = project.import_records(ready, keep_duplicates=not find, progress=show)
             for entry in entries:
-                known = f"{entry.file_name} was imported before. Nothing was added."
-                screen.flash(f"{entry.file_name}: {plural(entry.added, 'record')} added." if entry.id else known)
+                screen.flash(import_tables.outcome(entry))
             st.session_state["uploads"] = batch + 1
             st.rerun()
 

@@ -9,7 +9,7 @@ from workbench.analysis.verdicts import VERDICTS, Board, tally
 from workbench.components import charts, markup, record_table, screen, summaries
 from workbench.pages import session, viewer
 from workbench.project import Project
-from workbench.wording import money, plural
+from workbench.wording import plural
 
 _PAGE = 25
 
@@ -24,9 +24,7 @@ def render(project: Project) -> None:
         session.link(*(("adjudicate", "Decide some records") if person else ("run", "Run the reviewers")))
         return
     spending = project.spending()
-    cost = money(sum(entry.cost_usd for entry in spending), sum(entry.unpriced_calls for entry in spending))
-    figures = {verdict.capitalize(): counts.verdicts[verdict] for verdict in VERDICTS}
-    st.html(markup.facts({**figures, "Disagreements": counts.disagreements, "Cost": cost}))
+    st.html(summaries.totals(counts, spending))
     session.link("adjudicate", "Next: decide the records that need a person")
     # Only the chosen view is built.
     views = ["Charts", "Disagreements", "Records", "Evidence", "People", "Cost"]
@@ -58,9 +56,8 @@ def render(project: Project) -> None:
 
 
 def _charts(board: Board, verdicts: Counter[str]) -> None:
-    scores = agreement.scores_by_seat(board)
     left, right = st.columns(2)
-    left.plotly_chart(charts.scores({board.panel.label(seat): Counter(own.values()) for seat, own in scores.items()}))
+    left.plotly_chart(charts.scores(board))
     right.plotly_chart(charts.verdicts(verdicts))
     if any(seat.is_embedded for seat in board.panel.seats):
         st.html(markup.paragraph(summaries.EMBEDDED_NOTE, "rw-quiet"))

@@ -4,10 +4,8 @@ from typing import Any, NoReturn
 
 import streamlit as st
 
-from workbench.analysis import queues
 from workbench.components import reviewer_form, screen, summaries
 from workbench.components.reviewer_form import FIELDS, Field
-from workbench.errors import InputError
 from workbench.pages import session
 from workbench.project import Project
 from workbench.protocol import Protocol, Reviewer
@@ -35,7 +33,7 @@ def render(project: Project, protocol: Protocol) -> None:
 
     def built() -> Reviewer:
         reviewer = reviewer_form.reviewer_of(values, original)
-        session.keep_key(project, reviewer, values["key"])
+        project.remember_key(reviewer, values["key"])
         return reviewer
 
     first = next(iter(project.board().states), None)
@@ -55,13 +53,9 @@ def render(project: Project, protocol: Protocol) -> None:
             screen.flash("The reviewer is saved.")
             _close()
         if record_id:
-            if queues.hidden(project.dossier(record_id).state, project.team, session.name()):
-                raise InputError(
-                    "Blind mode is on. Choose a record that you have decided, or turn it off on the Team page."
-                )
             reviewer = built()
             with st.spinner("Asking the model"):
-                tried = project.try_reviewer(reviewer, record_id, key=session.key_for(project, reviewer))
+                tried = project.try_reviewer(reviewer, record_id, viewer=session.name())
             _show_trial(summaries.trial(tried))
 
 
@@ -87,7 +81,7 @@ def _control(project: Project, field: Field, values: dict[str, Any]) -> Any:
     value = values[field.key]
     common: dict[str, Any] = {"key": f"reviewer_{field.key}", "help": field.help or None}
     if field.control in ("choice", "column"):
-        options = list(field.options or dict.fromkeys([*project.columns(), *filter(None, [value])]))
+        options = reviewer_form.options(field, project.columns(), value)
         return st.selectbox(field.label, options, options.index(value) if value in options else None, **common)
     if field.control == "number":
         return st.number_input(field.label, 0.0, value=None if value is None else float(value), format="%g", **common)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from workbench.analysis.verdicts import Tally, tally
-from workbench.components import markup, screen, summaries
+from workbench.components import screen, summaries
 from workbench.pages import session
 from workbench.project import Project
 from workbench.protocol import Protocol
@@ -31,7 +31,7 @@ def render(project: Project) -> None:
             st.subheader("Failures", anchor=False)
             st.write("These records are marked unsure. Running again retries them.")
             st.html(summaries.failures(counts))
-        _start(project, protocol, counts, resuming=bool(progress and progress.state != "done"))
+        _start(project, protocol, counts)
 
 
 @st.fragment(run_every=1)
@@ -46,23 +46,21 @@ def _live(project: Project) -> None:
         st.html(summaries.failures(tally(project.board().states.values())))
 
 
-def _start(project: Project, protocol: Protocol, counts: Tally, resuming: bool) -> None:
+def _start(project: Project, protocol: Protocol, counts: Tally) -> None:
     left = counts.reviews["pending"] + counts.reviews["failed"]
     embedded = any(reviewer.is_embedded for reviewer in protocol.panel)
     if not left and not embedded:
         st.write("Every review is done. There is nothing to run.")
         return
-    st.html(markup.table(("Reviewer", "What it is"), [(r.name, summaries.describe(r)) for r in protocol.panel]))
-    if embedded:
-        st.html(markup.paragraph(summaries.EMBEDDED_NOTE, "rw-quiet"))
+    st.html(summaries.reviewers(protocol.panel))
     paid = [reviewer for reviewer in protocol.panel if reviewer.is_llm]
     if paid:
         with st.expander("API keys"):
             st.write("A key typed here stays in memory until the app is closed. Blank uses the environment's.")
             for number, reviewer in enumerate(paid):
-                st.text(f"For {reviewer.name}" + (" (one is in memory)" if session.key_for(project, reviewer) else ""))
+                st.text(f"For {reviewer.name}" + (" (one is in memory)" if project.has_key(reviewer) else ""))
                 key = st.text_input("API key", type="password", key=f"key_{number}", label_visibility="collapsed")
-                session.keep_key(project, reviewer, key)
+                project.remember_key(reviewer, key)
     budget = None
     if paid and left:
         with st.spinner("Estimating the cost"):
@@ -71,7 +69,7 @@ def _start(project: Project, protocol: Protocol, counts: Tally, resuming: bool) 
         budget = st.number_input(
             "Budget for this run, in US dollars", 0.0, value=None, placeholder="No cap", help=hint, width=320
         )
-    label = "Run again" if not left else "Resume" if resuming else "Start the run"
+    label = summaries.start_label(project.progress(), left)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         start, pilot = st.button(label, type="primary" if left else "secondary"), None
         if paid and left:
@@ -80,5 +78,5 @@ def _start(project: Project, protocol: Protocol, counts: Tally, resuming: bool) 
             pilot = size if asked else None
     if start or pilot:
         with screen.explained(), st.spinner("Starting"):
-            project.start(budget=budget, pilot=pilot, keys=session.keys(project))
+            project.start(budget=budget, pilot=pilot)
             st.rerun()

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from workbench.components import screen
+from workbench.components import screen, summaries
 from workbench.pages import session
 from workbench.project import Project
 
@@ -23,7 +23,5 @@ def blind_viewer(project: Project) -> str | None:
         screen.notice("Blind mode is on, so each person sees only the records that they have decided.")
         ask_name("to see your records")
         st.stop()
-    screen.notice(
-        "Blind mode is on: this page covers only the records that you have decided. The Team page turns it off."
-    )
+    screen.notice(summaries.BLIND_NOTE)
     return session.name()

@@ -62,6 +62,7 @@ class Database:
     def write(self) -> Iterator[Connection]:
         """All or nothing."""
         with self.explained(), closing(self.connect()) as connection, transaction(connection):
+            connection.execute("PRAGMA cache_size = -65536")
             yield connection
 
     @contextmanager

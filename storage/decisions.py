@@ -23,6 +23,7 @@ class Decision(NamedTuple):
     protocol_id: int | None
     saw_models: bool
     panel_verdict: str  # what the panel said at the time
+    queue: str  # the desk's queue that brought the record up, if one did
     created_at: str
 
 

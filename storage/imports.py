@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict, dataclass, field
 
 from workbench.errors import InputError
+from workbench.storage import settings
 from workbench.storage.database import Connection, insert, now
 
 KINDS = ("database", "register", "other")
@@ -45,6 +46,7 @@ class Import:
     with_abstract: int = 0
     skipped: list[tuple[int, str]] = field(default_factory=list)  # line and reason
     warnings: list[str] = field(default_factory=list)
+    dtypes: dict[str, str] = field(default_factory=dict)  # a DataFrame's, as NumPy kinds
     id: int = 0
     added: int = 0  # the rest were in the project already
     duplicates: int = 0
@@ -70,6 +72,7 @@ def sight(connection: Connection, record_id: int, import_id: int) -> bool:
 
 
 def finish(connection: Connection, entry: Import) -> None:
+    settings.put(connection, "dtypes", settings.get(connection, "dtypes", {}) | entry.dtypes)
     lists = map(json.dumps, (entry.columns, entry.skipped, entry.warnings))
     connection.execute(
         "UPDATE imports SET columns = ?, skipped = ?, warnings = ?, records_read = ?, with_abstract = ? WHERE id = ?",
@@ -127,3 +130,12 @@ def columns(connection: Connection) -> list[str]:
     """The other columns of every present import, in the order they first came."""
     rows = connection.execute("SELECT columns FROM imports WHERE undone_at IS NULL ORDER BY id")
     return list(dict.fromkeys(name for row in rows for name in json.loads(row[0])))
+
+
+def search_rounds(connection: Connection) -> dict[int, int]:
+    """The search round that first found each screened record."""
+    rounds = dict(connection.execute("SELECT id, json_extract(search, '$.round') FROM imports"))
+    found: dict[int, int] = {}
+    for kept_id, import_id in connection.execute("SELECT kept_id, import_id FROM members WHERE import_id IS NOT NULL"):
+        found[kept_id] = min(rounds[import_id], found.get(kept_id, rounds[import_id]))
+    return found

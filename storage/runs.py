@@ -11,6 +11,7 @@ import psutil
 
 from workbench.errors import ProjectBusyError
 from workbench.storage.database import Connection, insert, now
+from workbench.wording import html_summary, money
 
 # A holder on this machine is checked directly; one on another machine can only be timed out.
 _LEASE_SECONDS = 60
@@ -32,6 +33,11 @@ class Progress:
     cost_usd: float = 0.0  # of the calls whose cost is known
     unpriced_calls: int = 0
     messages: list[str] = field(default_factory=list)
+
+    def _repr_html_(self) -> str:
+        rows = [("Reviews done", f"{self.done:,} of {self.total:,}"), ("Failed", f"{self.failed:,}")]
+        rows += [("Cost", money(self.cost_usd, self.unpriced_calls)), *(("Note", note) for note in self.messages)]
+        return html_summary(f"Run {self.id}: {self.state}", rows)
 
     @property
     def running(self) -> bool:

@@ -33,6 +33,7 @@ _FIRST = [
         PRIMARY KEY (record_id, import_id)) WITHOUT ROWID""",
     """CREATE VIRTUAL TABLE record_search USING fts5(
         title, abstract, authors, doi, content=records, content_rowid=id, tokenize='porter unicode61')""",
+    "INSERT INTO record_search (record_search, rank) VALUES ('hashsize', 33554432)",  # fewer merges in a large import
     # Derived from records, imports and links; narrow, so that verdicts never load an abstract.
     """CREATE TABLE members (
         record_id INTEGER PRIMARY KEY REFERENCES records, kept_id INTEGER NOT NULL, import_id INTEGER,
@@ -78,13 +79,23 @@ _FIRST = [
         id INTEGER PRIMARY KEY, record_id INTEGER NOT NULL REFERENCES records, stage TEXT NOT NULL,
         person TEXT NOT NULL, verdict TEXT, reason TEXT NOT NULL, note TEXT NOT NULL, origin TEXT NOT NULL,
         action_id INTEGER NOT NULL, undoes INTEGER, covers TEXT NOT NULL, protocol_id INTEGER REFERENCES protocols,
-        saw_models INTEGER NOT NULL, panel_verdict TEXT NOT NULL, created_at TEXT NOT NULL)""",
+        saw_models INTEGER NOT NULL, panel_verdict TEXT NOT NULL, queue TEXT NOT NULL,
+        created_at TEXT NOT NULL)""",
     "CREATE INDEX decisions_by_record ON decisions (record_id)",
     "CREATE INDEX decisions_by_action ON decisions (action_id)",
     """CREATE TABLE annotations (
         id INTEGER PRIMARY KEY, record_id INTEGER NOT NULL REFERENCES records, person TEXT NOT NULL,
         note TEXT NOT NULL, tags TEXT, created_at TEXT NOT NULL)""",
     "CREATE INDEX annotations_by_record ON annotations (record_id)",
+    """CREATE TABLE audits (
+        id INTEGER PRIMARY KEY, search_round INTEGER NOT NULL, seed INTEGER NOT NULL, pool TEXT NOT NULL,
+        scope_hash TEXT NOT NULL, criteria_hash TEXT NOT NULL, target REAL NOT NULL, confidence REAL NOT NULL,
+        draws INTEGER NOT NULL)""",
+    """CREATE TABLE audit_draws (
+        id INTEGER PRIMARY KEY, audit_id INTEGER NOT NULL REFERENCES audits, size INTEGER NOT NULL,
+        created_at TEXT NOT NULL)""",
+    "CREATE TABLE reports (id INTEGER PRIMARY KEY, title TEXT NOT NULL, created_at TEXT NOT NULL, html TEXT NOT NULL)",
+    *_immutable("audits", "audit_draws", "reports"),
     *_immutable("versions", "protocols", "reviews", "answers", "decisions"),
 ]
 

@@ -9,7 +9,7 @@ from support import ROOT
 MAPPED = ("components", "pages", "sample_data", "storage")
 # Each layer may import itself and those after it.
 LAYERS = [
-    {"__init__", "__main__", "app", "cli", "pages", "widgets"},
+    {"__init__", "__main__", "app", "charts", "cli", "pages", "widgets"},
     {"components", "library"},
     {"project"},
     {"running", "reporting", "importing", "deciding"},

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Any
 from workbench.errors import InputError, ModelError, ProjectBusyError, ProtocolError, StorageError, WorkbenchError
 
 if TYPE_CHECKING:
+    from workbench import charts as charts
+    from workbench import widgets as widgets
     from workbench.project import Project
     from workbench.protocol import Criteria, Gates, Price, Protocol, Reviewer, Round, Team
     from workbench.reviewing.quotes import find_quote
@@ -46,6 +48,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
+    if name in ("charts", "sample_data", "widgets"):
+        return import_module(f"workbench.{name}")
     if name in _HOMES:
         return getattr(import_module(f"workbench.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'workbench' has no attribute {name!r}")

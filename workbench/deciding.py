@@ -44,6 +44,7 @@ def record(
     note: str = "",
     origin: str = "queue",
     saw_models: bool = True,
+    queue: str = "",
 ) -> None:
     """Store one action: a verdict for each of some records, which one undo takes back."""
     check_stage(stage)
@@ -67,6 +68,7 @@ def record(
             verdict=None if verdict == "clear" else verdict,
             covers=records.group(connection, state.id),
             action_id=action_id,
+            queue=queue,
             protocol_id=panel.protocol_id,
             saw_models=saw_models and any(vote.review for vote in state.panel.votes),
             panel_verdict=state.panel.verdict,

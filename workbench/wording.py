@@ -1,4 +1,7 @@
-"""Numbers as people read them."""
+"""Numbers and summaries as people read them."""
+
+from collections.abc import Iterable, Mapping
+from html import escape
 
 
 def money(known: float, unpriced_calls: int = 0) -> str:
@@ -23,3 +26,16 @@ def duration(seconds: float) -> str:
 
 def span(ends: tuple[int, int]) -> str:
     return f"{ends[0]:,}" if ends[0] == ends[1] else f"{ends[0]:,} to {ends[1]:,}"
+
+
+def html_summary(title: str, rows: Iterable[tuple[str, object]]) -> str:
+    """An object as a notebook shows it."""
+    cell = 'style="text-align: left; white-space: pre-wrap"'
+    body = "".join(
+        f"<tr><th {cell}>{escape(name)}</th><td {cell}>{escape(str(value))}</td></tr>" for name, value in rows
+    )
+    return f'<div class="tex2jax_ignore mathjax_ignore"><b>{escape(title)}</b><table>{body}</table></div>'
+
+
+def listed(counts: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {name}" for name, count in counts.items())

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from workbench.analysis.panel import Seat, verdict_of
-from workbench.analysis.verdicts import Board
+from workbench.analysis.verdicts import Board, State
 
 SCALE = (1, 2, 3, 4, 5)
 ORDERED_VERDICTS = ("exclude", "unsure", "include")
@@ -82,6 +82,13 @@ def between_reviewers(board: Board) -> list[Agreement]:
     scores = scores_by_seat(board)
     pairs = (_compare(board, first, second, scores) for first, second in combinations(scores, 2))
     return [pair for pair in pairs if pair.scores]
+
+
+def in_cell(board: Board, pair: Agreement, cell: tuple[float, float]) -> list[State]:
+    """The records that two reviewers gave these two scores."""
+    scores = {board.panel.label(seat): own for seat, own in scores_by_seat(board).items()}
+    first, second = scores[pair.first], scores[pair.second]
+    return [board.states[key] for key, score in first.items() if (score, second.get(key)) == cell]
 
 
 def with_people(board: Board) -> list[Agreement]:

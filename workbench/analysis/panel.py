@@ -113,9 +113,12 @@ class Panel:
                     disagreement, gap = True, max(gap, max(scores) - min(scores))
         if not votes:
             return UNSEEN
-        verdict = "unsure" if failed else "pending" if pending or verdict is None else verdict
         ranks = [vote.review.priority for vote in votes if vote.review and vote.review.priority is not None]
-        return Outcome(tuple(votes), verdict, disagreement, gap, failed, sum(ranks) / len(ranks) if ranks else None)
+        priority = round(sum(ranks) / len(ranks), 6) if ranks else None
+        if self.protocol.priority_cutoff is not None and priority is not None:
+            verdict = _by_cutoff(member, votes, priority >= self.protocol.priority_cutoff)
+        verdict = "unsure" if failed else "pending" if pending or verdict is None else verdict
+        return Outcome(tuple(votes), verdict, disagreement, gap, failed, priority)
 
     def _vote(
         self, seat: Seat, member: Member, seen: list[object], reviews: Sequence[Review], failures: Sequence[Failure]
@@ -141,6 +144,13 @@ class Panel:
         verdict = verdict_of(review.score)
         gate = evidence.gate(verdict, review.evidence, self.protocol.gates) if review.evidence else None
         return Vote(seat, shown, review, None, "unsure" if gate else verdict, gate)
+
+
+def _by_cutoff(member: Member, votes: Sequence[Vote], reached: bool) -> str:
+    """Whatever could not be excluded by a vote is not excluded by a cut-off either."""
+    if member.flagged or not (reached or (member.has_abstract and not any(vote.gate for vote in votes))):
+        return "unsure"
+    return "include" if reached else "exclude"
 
 
 def _identity(vote: Vote) -> object:

@@ -86,7 +86,10 @@ def read(item: Importable) -> Iterator[Record]:
 def stage(item: Importable, choices: Choices, search: Search, progress: OnProgress) -> list[Staged]:
     if isinstance(item, Upload):
         return stage(item.source, item.choices, item.search, progress)
-    return [_stage(name, _reading(opened), search, progress) for name, opened in _opened(item, choices)]
+    batch = [_stage(name, _reading(opened), search, progress) for name, opened in _opened(item, choices)]
+    if hasattr(item, "dtypes"):
+        batch[0].entry.dtypes = {str(name): dtype.kind for name, dtype in item.dtypes.items()}
+    return batch
 
 
 def _opened(item: Importable, choices: Choices) -> Iterator[tuple[str, Table | Reading]]:

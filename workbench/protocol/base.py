@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
 
 from workbench.errors import ProtocolError
+from workbench.wording import html_summary
 
 
 class Frozen(BaseModel):
@@ -36,6 +37,9 @@ class Frozen(BaseModel):
             return f'"{where}" must be a list, such as ["first", "second"].'
         message = detail["msg"].removeprefix("Value error, ").replace("Input should", "it should").rstrip(".")
         return f'"{where}": {message}.' if where else f"{message}."
+
+    def _repr_html_(self) -> str:
+        return html_summary(type(self).__name__, self.settings().items())
 
     def replace(self, **changes: Any) -> Self:
         """A checked copy with some settings changed."""

@@ -14,6 +14,7 @@ from workbench.errors import ProtocolError
 from workbench.protocol.base import Frozen
 from workbench.protocol.criteria import Criteria, Stage
 from workbench.protocol.reviewer import EMBEDDED_PANEL, Reviewer
+from workbench.wording import html_summary
 
 LOWEST_QUOTE_THRESHOLD = 0.5
 
@@ -62,6 +63,7 @@ class Protocol(Frozen):
     reviewers: tuple[Reviewer, ...] = ()
     rounds: tuple[Round, ...] = ()
     gates: Gates = Gates()
+    priority_cutoff: float | None = Field(default=None, ge=0, le=1)  # replaces the vote: below it is excluded
 
     @property
     def panel(self) -> tuple[Reviewer, ...]:
@@ -101,6 +103,14 @@ class Protocol(Frozen):
             if reviewer.name not in seated:
                 raise ValueError(f'reviewer "{reviewer.name}" is in no round. Add it to one, or remove it')
         return self
+
+    def _repr_html_(self) -> str:
+        rows = [(entry.label, entry.text) for entry in self.criteria.numbered()]
+        rows += [(f"Reviewer {entry.name}", entry.model or f"the column {entry.column}") for entry in self.panel]
+        rows += [
+            (f"Round {entry.name}", f"{', '.join(entry.reviewers)} (when: {entry.when})") for entry in self.schedule
+        ]
+        return html_summary(self.title or "Protocol", rows)
 
     @classmethod
     def from_toml(cls, path: str | PathLike[str]) -> Self:

@@ -9,7 +9,7 @@ from workbench.analysis.panel import Seat, Vote
 from workbench.analysis.verdicts import Board, State
 from workbench.protocol import Protocol
 from workbench.records import Record
-from workbench.storage import annotations, imports, records, reviews
+from workbench.storage import annotations, imports, records, reviews, settings
 from workbench.storage.database import Connection
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ class Results:
             "duplicate_of": None if state.id == record.id else state.id,
             "verdict": state.verdict,
             "decided_by": state.decided_by,
-            "priority": None if priority is None else round(priority, 6),
+            "priority": priority,
             "panel_verdict": state.panel.verdict,
             "human_decisions": "; ".join(f"{decision.person}: {decision.verdict}" for decision in standing),
             "human_reason": "; ".join(dict.fromkeys(decision.reason for decision in standing if decision.reason)),
@@ -100,12 +100,18 @@ class Results:
     def frame(self) -> "pd.DataFrame":
         import pandas as pd
 
+        from workbench.reporting import dtypes
+
         cells = [row.cells for row in self.rows()]
         frame = pd.DataFrame(cells, columns=self.columns, dtype=object).convert_dtypes()
         numbers = {"record_id": "int64", "duplicate_of": "Int64", "priority": "float64"}
         numbers |= {name: "Int64" for name in self.columns[len(_LEADING) + len(self._theirs) :] if _is_score(name)}
         texts = {name: "str" for name in frame if frame[name].dtype in (object, "string")}
-        return frame.assign(priority=pd.to_numeric(frame["priority"])).astype(texts | numbers)
+        frame = frame.assign(priority=pd.to_numeric(frame["priority"])).astype(texts | numbers)
+        kinds = settings.get(self._connection, "dtypes", {})
+        for column, name in self._theirs.items():
+            frame[name] = dtypes.restore(frame[name], kinds.get(column))
+        return frame
 
 
 def _is_score(column: str) -> bool:

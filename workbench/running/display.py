@@ -13,7 +13,9 @@ def follow(run: Run, shown: bool = True) -> Progress:
     console = Console(stderr=True, markup=False, highlight=False)
     columns = (rich.TextColumn("{task.description}", markup=False), rich.BarColumn(20), rich.MofNCompleteColumn())
     facts = rich.TextColumn("{task.fields[facts]}", markup=False)
-    with rich.Progress(*columns, facts, console=console, disable=not shown, redirect_stdout=False) as bar:
+    with rich.Progress(
+        *columns, facts, console=console, disable=not shown, redirect_stdout=False, auto_refresh=False
+    ) as bar:
         task = bar.add_task("Starting", total=None, facts="")
 
         def watch() -> Progress:
@@ -26,6 +28,7 @@ def follow(run: Run, shown: bool = True) -> Progress:
                     description=now.activity or now.state.capitalize(),
                     completed=now.done + now.failed,
                     total=now.total,
+                    refresh=True,
                     facts=f"{now.failed} failed, {money(now.cost_usd, now.unpriced_calls)}{left}",
                 )
                 if finished:

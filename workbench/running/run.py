@@ -1,14 +1,16 @@
 """One run, in background threads, and the handle to watch, wait for or stop it."""
 
+import asyncio
 import math
 import random
 import threading
 import time
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 from workbench.analysis import verdicts
 from workbench.analysis.panel import Panel
@@ -81,6 +83,21 @@ class Run:
         if self._error and not self.running:
             raise self._error
         return self.progress
+
+    def __await__(self) -> Generator[Any, None, Progress]:
+        return self._finish().__await__()
+
+    async def _finish(self) -> Progress:
+        try:
+            while self.running:
+                await asyncio.sleep(0.05)
+        except asyncio.CancelledError:
+            self.stop()
+            raise
+        return self.wait()
+
+    def _repr_html_(self) -> str:
+        return self.progress._repr_html_()
 
     def stop(self, *, at_once: bool = False) -> None:
         """Start no more calls. Those in flight are saved first, unless `at_once` gives them up."""

@@ -1,0 +1,41 @@
+"""Commands that decide and export."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from workbench.cli.common import ProjectPath, cli, open_project
+
+if TYPE_CHECKING:
+    pass
+
+
+@cli.command()
+def decide(
+    project: ProjectPath,
+    record_id: int,
+    verdict: Annotated[str, Argument(metavar="include|exclude|unsure|clear")],
+    by: Annotated[str, Option(metavar="NAME", help="Who decides.")],
+    note: Annotated[str, Option(help="Why, in your own words.")] = "",
+    reason: Annotated[str, Option(help="The reason for an exclusion.")] = "",
+    stage: Annotated[str, Option(metavar="abstract|full_text")] = "abstract",
+    adjudicate: Annotated[bool, Option("--adjudicate", help="Settle a conflict between people.")] = False,
+) -> None:
+    """Record a person's decision. It beats any model's."""
+    from workbench.deciding import check_stage
+
+    how = {"note": note, "reason": reason, "origin": "adjudication" if adjudicate else "queue"}
+    open_project(project).decide(record_id, verdict.lower(), by=by, stage=check_stage(stage), saw_models=True, **how)
+    print(f"Record {record_id}: {verdict.lower()}, by {by}.")
+
+
+@cli.command()
+def export(
+    project: ProjectPath,
+    file: Annotated[Path, Argument(metavar="FILE", help="Its ending names the format.")],
+    only: Annotated[list[str] | None, Option("--verdict", help="Only records with this verdict. Repeatable.")] = None,
+    without_duplicates: Annotated[bool, Option("--without-duplicates", help="One record for each group.")] = False,
+) -> None:
+    """Write the records with their verdicts."""
+    print(f"Wrote {open_project(project).export(file, only=only, duplicates=not without_duplicates)}")

@@ -1,0 +1,118 @@
+"""Commands that run the reviewers."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from workbench.cli.common import WORK_LEFT, AsJson, ProjectPath, cli, open_project
+from workbench.errors import WorkbenchError
+from workbench.wording import listed, money, plural
+
+if TYPE_CHECKING:
+    pass
+
+
+@cli.command()
+def estimate(
+    project: ProjectPath,
+    protocol: Annotated[Path | None, Argument(metavar="[PROTOCOL.toml]", help="Default: the project's own.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Say what a run would cost. Calls nothing and changes nothing."""
+    from workbench.protocol import Protocol
+
+    estimates = open_project(project).estimate(Protocol.from_toml(protocol) if protocol else None)
+    if as_json:
+        print(json.dumps({"reviewers": [asdict(entry) for entry in estimates]}))
+    else:
+        print("\n".join(map(str, estimates)) or "No paid review is missing: a run would cost nothing.")
+
+
+@cli.command()
+def run(
+    project: ProjectPath,
+    protocol: Annotated[Path | None, Argument(metavar="[PROTOCOL.toml]", help="Default: the project's own.")] = None,
+    budget: Annotated[float | None, Option(metavar="USD", help="A hard cap on what this run spends.")] = None,
+    limit: Annotated[int | None, Option(metavar="N", help="Review only the first N records with work left.")] = None,
+    pilot: Annotated[int | None, Option(metavar="N", help="Review only N such records, at random.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Do the reviews that are missing. Ctrl-C stops cleanly, and running again resumes."""
+    import signal
+
+    from workbench.protocol import Protocol
+    from workbench.running.display import follow
+
+    opened = open_project(project)
+    chosen = Protocol.from_toml(protocol) if protocol else None
+    with redirect_stdout(sys.stderr):  # libraries print
+        before = opened.protocol.criteria
+        handle = opened.start(chosen, budget=budget, limit=limit, pilot=pilot)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        try:
+            follow(handle)
+            if chosen and before.numbered() and chosen.criteria != before:
+                print(f"The criteria changed. To see what that did: workbench changes {project}")
+        except KeyboardInterrupt:
+            print("Stopped. Run the same command again to resume.")
+        except WorkbenchError as error:
+            print(f"Error: {error}")
+    progress = handle.progress
+    try:
+        _print_status(opened.status() | {"run": asdict(progress)}, as_json)
+    except WorkbenchError as error:
+        print(json.dumps({"error": str(error)}) if as_json else f"Error: {error}")
+    raise typer.Exit(0 if progress.state == "done" else WORK_LEFT)
+
+
+@cli.command()
+def status(project: ProjectPath, as_json: AsJson = False) -> None:
+    """Show counts, failures and cost."""
+    _print_status(open_project(project).status(), as_json)
+
+
+def _print_status(status: dict[str, Any], as_json: bool) -> None:
+    from workbench.models.exchange import CAUSES
+
+    for failure in status["failures"]:
+        title, cure = CAUSES[failure["cause"]]
+        print(
+            f"{failure['reviewer']}, {failure['count']:,} failed: {title}. {cure} ({failure['example']})",
+            file=sys.stderr,
+        )
+    if as_json:
+        print(json.dumps(status))
+        return
+    print(
+        f"Records:  {status['records']:,} ({status['duplicates']:,} duplicates, "
+        f"{status['without_abstract']:,} without an abstract)"
+    )
+    for label in ("reviews", "verdicts"):
+        print(f"{label.capitalize() + ':':10}" + listed(status[label]))
+    print(f"People:   {status['decided_by_people']:,} decided; the reviewers disagree on {status['disagreements']:,}")
+    print(f"Cost:     {money(status['cost_usd'], status['unpriced_calls'])}")
+    if status["unanswered_calls"]:
+        print(f"          {plural(status['unanswered_calls'], 'call')} got no answer, and may have been charged too")
+    if status["running"]:
+        print("A run is going on now.")
+
+
+@cli.command()
+def changes(project: ProjectPath, as_json: AsJson = False) -> None:
+    """List what the latest edit of the criteria changed."""
+    found = open_project(project).changes()
+    if as_json:
+        print(json.dumps(asdict(found)))
+        return
+    print(f"Panel verdicts that changed: {len(found.verdicts):,}")
+    for change in found.verdicts:
+        print(f"  record {change.record_id}: {change.before} -> {change.after}")
+    print(f"Decisions made under older criteria: {len(found.decisions):,}")
+    for decision in found.decisions:
+        print(f"  record {decision.record_id}: {decision.verdict}, by {decision.person}")

@@ -1,0 +1,1 @@
+"""The command that replays the learning queue."""

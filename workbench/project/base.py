@@ -1,0 +1,43 @@
+"""What every part of Project stands on: the file, and the states derived from it."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workbench import deciding
+from workbench.analysis import dossier, verdicts
+from workbench.analysis.panel import Panel
+from workbench.protocol import Protocol, Team
+from workbench.storage import protocols, settings
+from workbench.storage.database import Database
+
+if TYPE_CHECKING:
+    pass
+
+
+class ProjectFile:
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path).expanduser().resolve()
+        self._database = Database(self.path)
+        self._boards = verdicts.BoardCache(self._database)
+
+    def board(self, viewer: str | None = None) -> verdicts.Board:
+        """Where every screened record stands; with a `viewer`, only those that this person has decided."""
+        board = self._boards.current()
+        return board.decided_by(viewer) if viewer else board
+
+    def dossier(self, record_id: int) -> dossier.Dossier:
+        with self._database.read() as connection:
+            panel = Panel(protocols.latest(connection))
+            return dossier.gather(connection, panel, deciding.kept_id(connection, int(record_id)))
+
+    @property
+    def protocol(self) -> Protocol:
+        with self._database.read() as connection:
+            stored = protocols.latest(connection)
+        return stored.protocol if stored else Protocol()
+
+    @property
+    def team(self) -> Team:
+        with self._database.read() as connection:
+            return settings.team(connection)

@@ -1,0 +1,7 @@
+"""Project's methods for stopping and audits."""
+
+from workbench.project.base import ProjectFile
+
+
+class Recall(ProjectFile):
+    pass

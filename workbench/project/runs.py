@@ -1,0 +1,102 @@
+"""Project's methods for the protocol and for runs."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from workbench.analysis import queues
+from workbench.errors import InputError
+from workbench.project.base import ProjectFile
+from workbench.protocol import Protocol, Reviewer
+from workbench.running import estimates, keyring, setup, trial
+from workbench.running.run import Run
+from workbench.storage import protocols, runs
+from workbench.storage.runs import Progress
+
+if TYPE_CHECKING:
+    pass
+
+
+class Runs(ProjectFile):
+    def set_protocol(self, protocol: Protocol) -> None:
+        """Make this the current protocol. Earlier ones and their reviews are kept, so going back is free."""
+        if not isinstance(protocol, Protocol):
+            raise InputError("set_protocol needs a Protocol. To read a file, use Protocol.from_toml(path).")
+        with self._database.write() as connection:
+            setup.store_protocol(connection, protocol)
+
+    def earlier_protocols(self) -> list[tuple[str, Protocol]]:
+        """Each protocol that has been run, latest first, with its number and time."""
+        with self._database.read() as connection:
+            stored = [protocols.load(connection, key) for key in dict.fromkeys(protocols.were_run(connection)[::-1])]
+        return [
+            (f"Version {entry.id}, {entry.created_at[:16].replace('T', ' ')} UTC", entry.protocol) for entry in stored
+        ]
+
+    def remember_key(self, reviewer: Reviewer, key: str) -> None:
+        """Keep an API key in this process's memory, for this project and this reviewer's endpoint only."""
+        keyring.remember(self.path, reviewer, key)
+
+    def has_key(self, reviewer: Reviewer) -> bool:
+        return bool(keyring.recall(self.path, reviewer))
+
+    def try_reviewer(self, reviewer: Reviewer | str, record_id: int, *, viewer: str | None = None) -> trial.Trial:
+        """Ask one reviewer about one record now, under the current criteria. Blind mode applies to a `viewer`."""
+        protocol, found = self.protocol, self.dossier(record_id)
+        if viewer is not None and queues.hidden(found.state, self.team, viewer):
+            raise InputError("Blind mode is on. Choose a record that you have decided, or turn it off for the team.")
+        chosen = protocol.reviewer(reviewer) if isinstance(reviewer, str) else reviewer
+        return trial.try_reviewer(self._database, protocol, chosen, found.record, keyring.recall(self.path, chosen))
+
+    def estimate(self, protocol: Protocol | None = None) -> list[estimates.Estimate]:
+        """Calls, tokens and a cost range for each LLM reviewer's missing reviews. Nothing is called or changed."""
+        board = None if protocol else self.board()
+        with self._database.read() as connection:
+            return estimates.estimate(connection, protocol or self.protocol, board)
+
+    def start(
+        self,
+        protocol: Protocol | None = None,
+        *,
+        budget: float | None = None,
+        limit: int | None = None,
+        pilot: int | None = None,
+        keys: Mapping[str, str] | None = None,
+    ) -> Run:
+        """Do the missing reviews in the background, and return at once.
+
+        `protocol` becomes the current one. `budget` is a hard cap in US dollars. `limit` takes the first so many
+        records with work left, and `pilot` as many at random. `keys` gives API keys by reviewer name.
+        """
+        chosen = protocol or self.protocol
+        known = {reviewer.name: keyring.recall(self.path, reviewer) for reviewer in chosen.panel} | dict(keys or {})
+        return Run(self._database, chosen, budget=budget, limit=limit, pilot=pilot, keys=known)
+
+    def run(
+        self,
+        protocol: Protocol | None = None,
+        *,
+        budget: float | None = None,
+        limit: int | None = None,
+        pilot: int | None = None,
+        keys: Mapping[str, str] | None = None,
+        show_progress: bool = True,
+    ) -> Progress:
+        """Like `start`, but waits for the end. An interrupt saves the calls in flight before it is raised."""
+        from workbench.running.display import follow
+
+        return follow(self.start(protocol, budget=budget, limit=limit, pilot=pilot, keys=keys), show_progress)
+
+    async def arun(self, protocol: Protocol | None = None, **options: Any) -> Progress:
+        """`run` for asyncio, with the options of `start`. Cancelling it stops the run cleanly."""
+        return await (await asyncio.to_thread(self.start, protocol, **options))
+
+    def stop(self) -> None:
+        """Ask the live run to stop, whichever process holds it."""
+        with self._database.write() as connection:
+            runs.request_stop(connection)
+
+    def progress(self) -> Progress | None:
+        """The latest run, if there has been one."""
+        with self._database.read() as connection:
+            return runs.latest(connection)

@@ -1,0 +1,67 @@
+"""The adjudication desk in a notebook."""
+
+from os import PathLike
+from typing import Any
+
+import anywidget
+import ipywidgets as w
+import traitlets
+
+from workbench.components import desk_markup
+from workbench.components.desk import Sitting
+from workbench.project import Project
+from workbench.widgets.base import ProjectWidget, labelled, reveal
+
+# Keys are heard only while the desk has the focus, and Jupyter's own shortcuts are off only there.
+_MOUNT = """
+export default {
+  render({ model, el }) {
+    const root = el.appendChild(document.createElement("div"));
+    root.dataset.lmSuppressShortcuts = "true";
+    const desk = mountDesk(root, root, (event) => model.send(event));
+    root.tabIndex = 0;
+    root.addEventListener("mousedown", (event) => event.stopPropagation());
+    const show = () => model.get("view").html && desk.show(model.get("view"));
+    model.on("change:view", show);
+    show();
+    return () => model.off("change:view", show);
+  },
+};
+"""
+
+
+class _Screen(anywidget.AnyWidget):
+    _esm = desk_markup.SCRIPT + _MOUNT
+    _css = """
+    .rw-widget .rw-desk { padding: 6px; border: 2px solid transparent; border-radius: 6px;
+      color: var(--jp-ui-font-color1); }
+    .rw-widget .rw-desk:focus-within { border-color: #2f74c0; }
+    .rw-widget .rw-desk:not(:focus-within)::after { content: "Click on the desk to use its keys.";
+      opacity: 0.8; font-size: 0.85em; }
+    """
+    view = traitlets.Dict[str, Any]().tag(sync=True)
+
+
+class Desk(ProjectWidget):
+    """Decide records as `by`. `blind` hides what others said, even if the team's blind mode is off."""
+
+    def __init__(self, project: Project | str | PathLike[str], by: str = "", *, blind: bool = False) -> None:
+        super().__init__(project)
+        self.screen = _Screen()
+        self.screen.on_msg(lambda screen, event, buffers: self.handler(lambda: self._handle(event))())
+        self._sitting = Sitting(self.project, by, blind) if by else None
+        self.name = labelled(w.Text, "Your name, to sign your decisions")
+        self._asking = w.HBox([self.name, self.button("Start", lambda: self._sit(blind), primary=True)])
+        self.show(self._asking, self.screen)
+
+    def _sit(self, blind: bool) -> None:
+        self._sitting = Sitting(self.project, self.name.value, blind)
+
+    def _handle(self, event: dict[str, Any]) -> None:
+        if self._sitting:
+            self._sitting.handle(event)
+
+    def refresh(self) -> None:
+        reveal(self._asking, not self._sitting)
+        if self._sitting:
+            self.screen.view = self._sitting.view()
