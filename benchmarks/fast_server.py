@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import subprocess
 import sys
 import time
@@ -41,7 +42,9 @@ async def main(delay: float) -> None:
         state["open"] += 1
         state["most_open"] = max(state["most_open"], state["open"])
         body = await request.json()
-        content = fill(body["response_format"]["json_schema"]["schema"], body["messages"][-1]["content"][16:70])
+        title = re.search(r"Title: (.*)", body["messages"][-1]["content"])
+        quote = " ".join(title[1].split()[:8]) if title else ""  # word for word, as a model is asked to
+        content = fill(body["response_format"]["json_schema"]["schema"], quote)
         content["evaluation"] = 1 + state["calls"] % 5
         choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": json.dumps(content)}}
         usage = {"prompt_tokens": 700, "completion_tokens": 100, "total_tokens": 800}

@@ -26,7 +26,7 @@ reviewer = TitleAbstractReviewer(
     provider=LiteLLMProvider(model="openai/gpt-4o-mini"), model_args={"api_base": address, "api_key": "none"},
     inclusion_criteria="Adults after a stroke. A randomised trial.", exclusion_criteria="A protocol without results.",
     max_concurrent_requests=int(concurrency), verbose=False)
-asyncio.run(reviewer.review_items([row["title"] + row["abstract"] for row in csv.DictReader(open(table))]))
+asyncio.run(reviewer.review_items([row["title"] + "\\n" + row["abstract"] for row in csv.DictReader(open(table))]))
 """
 
 
@@ -55,7 +55,7 @@ if __name__ == "__main__":
     parser.add_argument("--peer-python")
     parser.add_argument("--calls", type=int, default=2000)
     options = parser.parse_args()
-    os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "True"
+    os.environ.update(LITELLM_LOCAL_MODEL_COST_MAP="True", TQDM_DISABLE="1")  # the peer draws no progress bar
     with tempfile.TemporaryDirectory() as folder:
         table = write_csv(Path(folder, "records.csv"), options.calls)
         for concurrency in (20, 100):

@@ -1,7 +1,9 @@
 """Each way that a provider fails, over real HTTP."""
 
 import json
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 from scripted import DROP, Http, ScriptedServer, agreeable, completion, error, screening
@@ -142,6 +144,35 @@ def test_reviewers_on_one_endpoint_share_its_limits(project, server):
     server.delay = 0.05
     project.run(protocol(llm(server, max_concurrent_requests=2), llm(server, "bob", max_concurrent_requests=2)))
     assert server.most_open == 2
+
+
+# The first two prepare requests ahead of their turn; the last goes through the OpenAI SDK, and does not.
+@pytest.mark.parametrize("provider", ["openai", "hosted_vllm", "custom_openai"])
+def test_on_each_route_a_request_has_its_slot_and_its_ledger_row_before_it_is_sent(project, server, provider):
+    unrecorded = []
+
+    def script(call):
+        arrived = len(server.calls)
+        with closing(sqlite3.connect(project.path)) as connection:
+            unrecorded.append(arrived - connection.execute("SELECT count(*) FROM calls").fetchone()[0])
+        return DROP if call.number == 4 and call.attempt == 1 else agreeable(call)
+
+    server.script, server.delay = script, 0.05
+    project.run(protocol(llm(server, model=f"{provider}/alice", max_concurrent_requests=2)))
+    assert project.status()["reviews"] == ALL_DONE
+    assert project.status()["calls"] == len(server.calls) == 7
+    assert max(unrecorded) <= 0 and server.most_open <= 2
+
+
+def test_the_wait_for_a_turn_does_not_count_against_the_timeout(project, server):
+    project.run(protocol(llm(server, timeout=1, requests_per_minute=25, max_concurrent_requests=1)), limit=3)
+    assert project.status()["calls"] == project.status()["reviews"]["done"] == 3
+
+
+def test_an_openai_organization_is_still_sent(project, server, monkeypatch):
+    monkeypatch.setenv("OPENAI_ORGANIZATION", "org-ours")
+    project.run(protocol(llm(server)), limit=1)
+    assert "org-ours" in server.calls[0].headers.values()
 
 
 @pytest.mark.parametrize("limit", ["requests_per_minute", "tokens_per_minute"])

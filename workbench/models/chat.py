@@ -31,6 +31,33 @@ class Received(NamedTuple):
     cost: float | None
 
 
+class _Gate:
+    """Holds one request until it is admitted, and only then starts its clock."""
+
+    def __init__(self, admit: shortcuts.Hook, seconds: float) -> None:
+        self._admit: shortcuts.Hook | None = admit
+        self._seconds = seconds
+        self.clock = asyncio.timeout(None)
+        self.refusal: Exception | None = None  # kept, because LiteLLM turns it into an error of its own
+        self.met_at_post = False
+
+    async def enter(self) -> None:
+        if self.refusal:
+            raise self.refusal
+        admit, self._admit = self._admit, None
+        if admit:
+            try:
+                await admit()
+            except Exception as error:
+                self.refusal = error
+                raise
+            self.clock.reschedule(asyncio.get_running_loop().time() + self._seconds)
+
+    async def before_post(self) -> None:
+        self.met_at_post = True
+        await self.enter()
+
+
 class ChatModel:
     def __init__(self, reviewer: Reviewer) -> None:
         self.reviewer = reviewer
@@ -50,6 +77,8 @@ class ChatModel:
         self._simple_price = bool(reviewer.price or plain_list_price)
         self._limit_name = "max_tokens"
         self._dropped: set[str] = set()
+        self._prepares_ahead = False
+        self._preparing = asyncio.Lock()
 
     @property
     def endpoint(self) -> str:
@@ -115,19 +144,41 @@ class ChatModel:
         options[self._limit_name] = self.max_tokens
         return messages, options
 
-    async def send(self, request: Request) -> Received:
+    async def send(self, request: Request, admit: shortcuts.Hook) -> Received:
+        """Nothing is sent until `admit` returns. What it raises is raised here."""
         messages, options = self._options(request)
         secrets = [self._key] if self._key and self._key != _NO_KEY and len(self._key) > 5 else []
         route = {"model": self.name, "api_base": self.reviewer.api_base, "api_key": self._key}
         arguments = {"messages": messages, "timeout": self._timeout, "max_retries": 0, **route, **options}
+        # LiteLLM's timeout is for each read; this one also ends an answer that trickles for ever.
+        gate = _Gate(admit, self._timeout + 1)
         try:
-            # LiteLLM's timeout is for each read; this one also ends an answer that trickles for ever.
-            async with asyncio.timeout(self._timeout + 1):
-                response = await litellm.acompletion(**shortcuts.lighten(self.provider, arguments, self._simple_price))
+            async with gate.clock:
+                if self._prepares_ahead:
+                    await self._give_way()
+                else:
+                    await gate.enter()
+                arguments = shortcuts.lighten(self.provider, arguments, self._simple_price, gate.before_post)
+                try:
+                    response = await litellm.acompletion(**arguments)
+                except Exception:
+                    await gate.enter()  # an attempt that fails while it is prepared is in the ledger too
+                    raise
+                await gate.enter()
         except Exception as error:  # noqa: BLE001 - LiteLLM's errors share no base class
+            if gate.refusal:
+                raise gate.refusal from None
             optional = [name for name in options if name != "max_completion_tokens"]
             raise faults.classify(error, optional, secrets) from None
+        # Once this route is seen to stop at the gate, requests are prepared while they wait for their turn.
+        self._prepares_ahead = gate.met_at_post
         return self._received(response, secrets)
+
+    async def _give_way(self) -> None:
+        """Preparing a request blocks the loop for milliseconds, so answers and admitted requests go first."""
+        async with self._preparing:
+            for _ in range(10):  # more passes of the loop than it takes to save an answer and send the next request
+                await asyncio.sleep(0)
 
     def _received(self, response: Any, secrets: list[str]) -> Received:
         if not response.choices:

@@ -83,8 +83,11 @@ def _plain(message: str) -> str:
 
 
 def _retry_after(error: Exception) -> float | None:
-    headers = getattr(error, "litellm_response_headers", None) or {}
-    value = next((str(value) for name, value in headers.items() if name.lower() == "retry-after"), None)
+    # Where the headers are depends on the route: on LiteLLM's error, or on the one that it was made from.
+    found = [getattr(error, "litellm_response_headers", None)]
+    found += [getattr(getattr(link, "response", None), "headers", None) for link in _chain(error)]
+    pairs = (pair for headers in found if headers for pair in headers.items())
+    value = next((str(value) for name, value in pairs if name.lower() == "retry-after"), None)
     if value is None:
         return None
     try:

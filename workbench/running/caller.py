@@ -4,6 +4,7 @@ import asyncio
 import json
 import random
 import time
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -123,45 +124,51 @@ class Caller:
         session, endpoint = self.session, self.endpoint
         expected = len(text) / 4 + self._usual_output
         bound = most_tokens(text)
-        await endpoint.enter(expected, lambda: self.paused)
-        try:
+        held = ExitStack()
+        call_id, sent_at = 0, 0.0
+        cost: float | None = 0.0
+
+        async def admit() -> None:
+            nonlocal call_id, sent_at, cost
+            await endpoint.enter(expected, lambda: self.paused)
+            held.callback(endpoint.leave)
             most = self._price.cost(bound * self._token_factor, self.model.max_tokens) if self._price else 0.0
             try:
                 await session.budget.reserve(most)
             except Deferred:
                 self.paused = True
                 raise
-            cost: float | None = 0.0
-            try:
-                if session.control.stopping.is_set() or self.paused:
-                    raise Deferred
-                run_id = session.progress.id or None
-                call_id = await session.journal.write(calls.open_call, run_id, record_id, version_id, key)
-                cost, sent_at = None, time.monotonic()
-                try:
-                    received = await self.model.send(request)
-                except CallFailed as failure:
-                    cost = None if failure.cause in _MAYBE_CHARGED else 0.0
-                    if failure.cause == "rate_limit":
-                        endpoint.rate_limited(sent_at, failure.retry_after)
-                    await session.journal.write(calls.reject, call_id, failure.cause, failure.message, cost == 0)
-                    raise
-                cost = received.cost
-                self._learn(received, bound, expected, time.monotonic() - sent_at)
-                # Saved before the next request may start, so a crash repeats no more than the limit.
-                return await self._save(call_id, received)
-            finally:
-                session.budget.settle(most, cost)
-        finally:
-            endpoint.leave()
+            held.callback(lambda: session.budget.settle(most, cost))
+            if session.control.stopping.is_set() or self.paused:
+                raise Deferred
+            run_id = session.progress.id or None
+            call_id = await session.journal.write(calls.open_call, run_id, record_id, version_id, key)
+            cost, sent_at = None, time.monotonic()
 
-    def _learn(self, received: "Received", bound: int, expected: float, seconds: float) -> None:
+        with held:
+            try:
+                received = await self.model.send(request, admit)
+            except CallFailed as failure:
+                cost = None if failure.cause in _MAYBE_CHARGED else 0.0
+                if failure.cause == "rate_limit":
+                    endpoint.rate_limited(sent_at, failure.retry_after)
+                await session.journal.write(calls.reject, call_id, failure.cause, failure.message, cost == 0)
+                raise
+            cost = received.cost
+            self._learn(received, bound, expected)
+            # Saved before the next request may start, so a crash repeats no more than the limit.
+            reply = await self._save(call_id, received)
+        for _ in range(3):  # the request that takes over the slot leaves before this answer is checked
+            await asyncio.sleep(0)
+        return reply
+
+    def _learn(self, received: "Received", bound: int, expected: float) -> None:
         self._answered, self.failing = True, 0
         taken, given = received.input_tokens or 0, received.output_tokens or 0
         if taken > bound * self._token_factor:
             self._token_factor = 1.25 * taken / bound
         self._usual_output += (given - self._usual_output) / 5
-        self.endpoint.answered(seconds, taken + given - expected)
+        self.endpoint.answered(taken + given - expected)
         self.session.progress.cost_usd += received.cost or 0.0
         self.session.progress.unpriced_calls += received.cost is None
 

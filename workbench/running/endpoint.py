@@ -26,14 +26,8 @@ class Endpoint:
         self._held_until = 0.0
         self._slowed_at = 0.0
         self._refusals = 0
-        self._quickest = 0.0  # seconds that a quick answer takes
         self.answers = 0
         self.answered_at = time.monotonic()
-
-    @property
-    def _spacing(self) -> float:
-        """Starts are spread out, because requests that leave together come back together and queue for the CPU."""
-        return min(0.02, 0.7 * self._quickest / self.ceiling)
 
     async def enter(self, tokens: float, give_up: Callable[[], bool]) -> None:
         async with self._turn:
@@ -48,16 +42,15 @@ class Endpoint:
                 else:
                     break
             self._open += 1
-            self._next_start = time.monotonic() + max(self._per_request, tokens * self._per_token, self._spacing)
+            self._next_start = time.monotonic() + max(self._per_request, tokens * self._per_token)
 
     def leave(self) -> None:
         self._open -= 1
         self._freed.set()
 
-    def answered(self, seconds: float, extra_tokens: float) -> None:
+    def answered(self, extra_tokens: float) -> None:
         """`extra_tokens` is how many more the call used than was expected when it started."""
         self.answers += 1
-        self._quickest = min(seconds, self._quickest * 1.01 + 0.01)
         self.answered_at = time.monotonic()
         self._refusals = 0
         self._next_start += max(0.0, extra_tokens) * self._per_token
