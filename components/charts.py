@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from html import escape
+from itertools import accumulate
 from typing import Any
 
 import plotly.graph_objects as go
@@ -83,3 +84,8 @@ def tokens(spending: Sequence[Spending]) -> go.Figure:
         go.Bar(name="Received", x=names, y=[entry.output_tokens for entry in spending], marker_color=_COLOURS[1]),
     ]
     return figure("Tokens by reviewer", bars, y="Tokens", barmode="stack")
+
+
+def yield_curve(kept: Sequence[bool]) -> go.Figure:
+    line = go.Scatter(y=[0, *accumulate(map(int, kept))], mode="lines", line={"shape": "hv", "color": _COLOURS[0]})
+    return figure("Includes found against records read", [line], "Records read in order", "Included or unsure")

@@ -1,4 +1,4 @@
-"""One person's sitting at the desk: the queue, the record on screen, and what each key does.
+"""One person's sitting at the desk: the record on screen, and what each key does.
 
 The app and the notebook both show `view()` through desk.js, and hand its events to `handle()`.
 """
@@ -6,14 +6,14 @@ The app and the notebook both show `view()` through desk.js, and hand its events
 import secrets
 import threading
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 from weakref import WeakSet
 
 from workbench.analysis import queues
-from workbench.analysis.queues import QUEUES, SECOND_LOOKS, Queue
-from workbench.analysis.verdicts import Board
+from workbench.analysis.queues import AUDIT, SEARCH, SECOND_LOOKS
 from workbench.components import desk_markup
+from workbench.components.desk_queues import DeskQueues
 from workbench.deciding import person
 from workbench.errors import InputError, WorkbenchError
 from workbench.storage import annotations
@@ -22,8 +22,7 @@ from workbench.wording import plural
 if TYPE_CHECKING:
     from workbench.project import Project
 
-SEARCH = "search"
-_STARTING_ORDER = ("disagreements", "unsure", "included", "everything")
+_STARTING_ORDER = (AUDIT, "disagreements", "unsure", "included")
 _CLAIM_SECONDS = 300
 _SITTINGS: "WeakSet[Sitting]" = WeakSet()
 _sittings_lock = threading.Lock()
@@ -37,21 +36,23 @@ class Bulk(NamedTuple):
 
 
 class Sitting:
-    def __init__(self, project: "Project", by: str, blind: bool = False) -> None:
+    def __init__(
+        self, project: "Project", by: str, blind: bool = False, explain: Callable[[WorkbenchError], str] = str
+    ) -> None:
         self.project = project
         self.by = person(by)
-        self.blind = blind  # for this sitting, whatever the team's setting
+        self.queues = DeskQueues(project, self.by, blind)
         self.queue = ""
         self.query = ""
         self.current: int | None = None
         self.message = ""
+        self.error = ""
         self.bulk: Bulk | None = None
+        self._explain = explain
         self._turn = secrets.token_hex(8)
         self._trail: list[int] = []
         self._skipped: set[int] = set()
-        self._matches: list[int] = []
-        self._searched: set[int] = set()  # decided since the search was made
-        self._orders: tuple[object, dict[str, dict[int, None]]] = (None, {})
+        self._audit_waiting = False
         self._active_at = time.monotonic()
         self._lock = threading.RLock()
         with _sittings_lock:
@@ -59,39 +60,31 @@ class Sitting:
 
     def view(self) -> dict[str, Any]:
         with self._lock:
-            self._refresh()
-            counts = {name: self._count(name) for name in self._offered}
-            if self.queue not in counts:
+            self.queues.refresh()
+            counts = {name: self.queues.count(name) for name in self.queues.offered}
+            if self.queue not in counts or (counts[AUDIT] and not self._audit_waiting and self.queue != AUDIT):
                 self._open(next((name for name in _STARTING_ORDER if counts.get(name)), "everything"))
-            if self.current not in self.board.states:
+            self._audit_waiting = bool(counts[AUDIT])
+            if self.current not in self.queues.board.states and (self.current or counts[self.queue]):
                 self._advance()
-            dossier = None
-            if self.current:
-                dossier = self.project.dossier(self.current)
-                if queues.hidden(dossier.state, self.team, self.by):
-                    dossier = dossier.blinded(self.by)
-            choices = {
-                name: f"{self._offered[name].label} ({count:,})"
-                for name, count in counts.items()
-                if count or name in (self.queue, "everything")
-            }
-            why = self._offered[self.queue].why
-            if dossier and self.queue == "unsure":
+            dossier = self.project.dossier(self.current) if self.current else None
+            if dossier and self.queues.hides(dossier.state):
+                dossier = dossier.blinded(self.by)
+            why = self.queues.offered[self.queue].why
+            if dossier and self.queue == "unsure" and not dossier.hidden:
                 why = queues.why_unsure(dossier.state)
-            html = desk_markup.render(self, choices, counts[self.queue], why, dossier)
-            return {"html": html, "turn": self._turn, "record": self.current}
+            return {"html": desk_markup.render(self, counts, why, dossier), "turn": self._turn, "record": self.current}
 
     def handle(self, event: Mapping[str, Any]) -> None:
         with self._lock:
             # An event names the screen that it came from. One from any other screen is dropped.
             if event.get("turn") != self._turn or event.get("record") != self.current:
                 return
-            self._turn, self._active_at, self.message = secrets.token_hex(8), time.monotonic(), ""
+            self._turn, self._active_at, self.message, self.error = secrets.token_hex(8), time.monotonic(), "", ""
             try:
-                self._refresh()
                 self._act(str(event["action"]), str(event.get("value") or ""), event)
             except WorkbenchError as error:
-                self.message = f"Not saved. {error}"
+                self.error = f"Not saved. {self._explain(error)}"
 
     def _act(self, action: str, value: str, event: Mapping[str, Any]) -> None:
         bulk, self.bulk = self.bulk, None
@@ -108,36 +101,39 @@ class Sitting:
             self.current = self._trail.pop()
         elif action == "undo":
             self._undo()
-        elif action == "queue" and value in self._offered:
+        elif action == "queue" and value in self.queues.offered:
             self._open(value)
         elif action == "search":
             self._search(value.strip())
-        elif action == "bulk" and value in ("include", "exclude", "unsure"):
-            self.bulk = Bulk(value, self._waiting(self.queue))
+        elif action == "bulk" and value in ("include", "exclude", "unsure") and self.queue != AUDIT:
+            self.bulk = Bulk(value, self.queues.waiting(self.queue))
         elif action == "confirm" and bulk:
-            self.project.decide_many(bulk.ids, bulk.verdict, by=self.by, note=note, saw_models=not self.team.blind)
-            self._searched.update(bulk.ids)
+            self.project.decide_many(
+                bulk.ids, bulk.verdict, by=self.by, note=note, saw_models=not self.queues.team.blind
+            )
+            self.queues.done(bulk.ids)
             self.message = f"{plural(len(bulk.ids), 'record')}: {bulk.verdict}. One undo takes them all back."
-            self._refresh()
             self._advance()
 
     def _decide(self, record_id: int, action: str, value: str, note: str) -> None:
-        verdict, reason = value, ""
+        """The queues still hold the moment that was on screen, which is what the person saw."""
+        board, verdict, reason = self.queues.board, value, ""
         if action == "reason":
-            reasons = {entry.key: entry.reason for entry in self.board.panel.protocol.criteria.numbered()}
+            reasons = {entry.key: entry.reason for entry in board.panel.protocol.criteria.numbered()}
             if value not in reasons:
-                raise InputError("The criteria have just changed. Choose the reason again.")
+                raise InputError("That is not one of the criteria. Choose the reason again.")
             verdict, reason = "exclude", reasons[value]
-        state = self.board.states.get(record_id)
-        others = state and any(decision.person != self.by for decision in state.people.standing)
-        settles = others and self.queue in ("conflicts", "people_unsure") and self.team.may_adjudicate(self.by)
-        origin = "adjudication" if settles else "search" if self.queue == SEARCH else "queue"
-        saw = not state or not queues.hidden(state, self.team, self.by)
-        self.project.decide(record_id, verdict, by=self.by, note=note, reason=reason, origin=origin, saw_models=saw)
+        state = board.states[record_id]
+        origin = "audit" if record_id in self.queues.audit else "search" if self.queue == SEARCH else "queue"
+        others = any(decision.person != self.by for decision in state.people.standing)
+        if others and self.queue in ("conflicts", "people_unsure") and self.queues.team.may_adjudicate(self.by):
+            origin = "adjudication"
+        how: dict[str, Any] = {"origin": origin, "queue": self.queue, "saw_models": not self.queues.hides(state)}
+        self.project.decide(record_id, verdict, by=self.by, note=note, reason=reason, **how)
         self.message = f"Record {record_id}: {verdict}."
-        self._searched.add(record_id)
-        self._skipped.add(record_id)  # or "unsure" would stay on screen in a queue of unsure records
-        self._refresh()
+        self.queues.done([record_id])
+        if self.queue in SECOND_LOOKS:
+            self._skipped.add(record_id)  # or "unsure" would stay on screen in a queue of unsure records
         self._advance()
 
     def _annotate(self, record_id: int, note: str, typed: object) -> None:
@@ -151,33 +147,33 @@ class Sitting:
 
     def _undo(self) -> None:
         undone = self.project.undo(by=self.by)
-        self.message = (
-            f"Took back your decision on {plural(len(undone), 'record')}." if undone else "There is nothing to undo."
-        )
+        if not undone:
+            self.message = "There is nothing to undo."
+            return
+        self.message = f"Took back your decision on {plural(len(undone), 'record')}."
         self._skipped.difference_update(undone)
-        self._searched.difference_update(undone)
-        if undone:
-            self.current = undone[0]
-            self._trail = [record_id for record_id in self._trail if record_id != self.current]
+        self.current = undone[0]
+        self._trail = [record_id for record_id in self._trail if record_id != self.current]
 
     def _search(self, query: str) -> None:
+        viewer = self.by if self.queues.team.blind else None
         self.query = query
-        self._matches = sorted(self.project.search(query, viewer=self.by if self.team.blind else None)) if query else []
-        self._refresh()
+        self.queues.matches = sorted(self.project.search(query, viewer=viewer)) if query else None
         self._open(SEARCH if query else "everything")
 
     def _open(self, queue: str) -> None:
-        self.queue, self._skipped, self._searched = queue, set(), set()
+        self.queue, self._skipped = queue, set()
         self._advance()
         self._trail = []
 
     def _advance(self) -> None:
         if self.current:
             self._trail.append(self.current)
-        waiting = self._waiting(self.queue)
+        self.queues.refresh()
+        waiting = self.queues.waiting(self.queue)
         if self._skipped.issuperset(waiting):
             self._skipped.clear()
-        unskipped = [record_id for record_id in waiting[: len(self._skipped) + 20] if record_id not in self._skipped]
+        unskipped = [key for key in waiting[: len(self._skipped) + 20] if key not in self._skipped]
         self.current = next((key for key in unskipped if not self._taken(key)), next(iter(unskipped), None))
         self._turn = secrets.token_hex(8)
 
@@ -191,59 +187,5 @@ class Sitting:
             if other.current == record_id and other.by != self.by and other.project.path == self.project.path
             if time.monotonic() - other._active_at < _CLAIM_SECONDS
         }
-        deciders = {decision.person for decision in self.board.states[record_id].people.standing}
-        return self.queue in QUEUES and len(reading | deciders) >= self._needed
-
-    def _refresh(self) -> None:
-        self.board: Board = self.project.board()
-        team = self.project.team
-        self.team = team.replace(blind=True) if self.blind else team
-        self._needed = team.people_needed([*self.project.people(), self.by]) if team.removed else team.people_per_record
-        self._outdated = self.project.outdated_protocols()
-        decided = (self.board.states[record_id] for record_id in self.board.decided)
-        self._closed = {
-            state.id for state in decided if state.people.decided_by(self.by) or state.people.enough(self._needed)
-        }
-        self._offered = {
-            name: queue for name, queue in QUEUES.items() if not (self.team.blind and queue.tells_verdicts)
-        }
-        self._offered |= {
-            name: queue for name, queue in SECOND_LOOKS.items() if name != "conflicts" or team.may_adjudicate(self.by)
-        }
-        if self.query:
-            self._offered[SEARCH] = Queue("Search", "It matches your search.", lambda state: True)
-
-    def _order(self, queue: str) -> dict[int, None]:
-        """A queue's records, decided or not. They change only when a review comes, so they are kept till then."""
-        if self._orders[0] != self.board.stamp:
-            self._orders = (self.board.stamp, {})
-        orders = self._orders[1]
-        if queue not in orders:
-            orders[queue] = dict.fromkeys(state.id for state in queues.ordered(self.board, queue))
-        return orders[queue]
-
-    def _count(self, queue: str) -> int:
-        if queue in QUEUES:
-            order = self._order(queue)
-            return len(order) - len(order.keys() & self._closed)
-        return len(self._waiting(queue))
-
-    def _waiting(self, queue: str) -> list[int]:
-        states = self.board.states
-        if queue in QUEUES:
-            return [record_id for record_id in self._order(queue) if record_id not in self._closed]
-        if queue == SEARCH:
-            return [record_id for record_id in self._matches if record_id in states and record_id not in self._searched]
-        if queue == "older" and not self._outdated:
-            return []
-        holds = SECOND_LOOKS[queue].holds
-        found = [states[key] for key in self.board.decided if holds(states[key])]
-        if queue == "older":
-            found = [
-                state
-                for state in found
-                if any(
-                    entry.person == self.by and entry.protocol_id in self._outdated for entry in state.people.standing
-                )
-            ]
-        return sorted(state.id for state in found if not queues.hidden(state, self.team, self.by))
+        deciders = {decision.person for decision in self.queues.board.states[record_id].people.standing}
+        return bool(reading) and len(reading | deciders) >= self.queues.needed

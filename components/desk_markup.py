@@ -1,10 +1,11 @@
 """The desk as HTML. desk.js turns each data-action into an event, and each data-key into a shortcut."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.analysis.dossier import Dossier
+from workbench.analysis.queues import AUDIT, LIKELY
 from workbench.components import markup, record_card
 from workbench.storage import annotations
 from workbench.wording import plural
@@ -22,7 +23,13 @@ def _button(label: str, action: str, value: str = "", key: str = "", style: str 
     return f'<button class="{style}" data-action="{action}" data-value="{value}"{shortcut}>{label}{hint}</button>'
 
 
-def render(sitting: "Sitting", choices: Mapping[str, str], left: int, why: str, dossier: Dossier | None) -> str:
+def render(sitting: "Sitting", counts: Mapping[str, int], why: str, dossier: Dossier | None) -> str:
+    left, offered = counts[sitting.queue], sitting.queues.offered
+    choices = {
+        name: f"{offered[name].label} ({n:,})"
+        for name, n in counts.items()
+        if n or name in (sitting.queue, "everything")
+    }
     options = "".join(
         f'<option value="{name}"{" selected" if name == sitting.queue else ""}>{markup.text(label)}</option>'
         for name, label in choices.items()
@@ -32,7 +39,11 @@ def render(sitting: "Sitting", choices: Mapping[str, str], left: int, why: str, 
         _select("queue", "Queue", options)
         + f'<input data-action="search" name="search" aria-label="Search" placeholder="Search" '
         f'value="{markup.text(sitting.query)}">'
-        + (_select("bulk", "Bulk decision", '<option value="">Decide all…</option>' + bulk) if left else "")
+        + (
+            _select("bulk", "Bulk decision", '<option value="">Decide all…</option>' + bulk)
+            if left and sitting.queue != AUDIT
+            else ""
+        )
         + f'<span class="rw-grow"><b>{left:,} left.</b> {markup.text(why) if dossier else ""}</span>'
     )
     moves = _button("Back", "back", key="b") + _button("Undo", "undo", key="z")
@@ -50,18 +61,29 @@ def render(sitting: "Sitting", choices: Mapping[str, str], left: int, why: str, 
         actions += _button("Skip", "skip", key="s") + moves + _note()
         actions += '<input name="tags" data-action="save" data-key="t" aria-label="Tags" placeholder="Tags (T)" '
         actions += f'value="{markup.text(tags)}">'
-        body = record_card.render(dossier, sitting.team.keywords, reason_keys=True)
+        body = record_card.render(dossier, sitting.queues.team.keywords, reason_keys=True)
     else:
         actions = moves
-        more = (
-            "Choose another queue above, or go on to the report." if sitting.board.states else "Import records first."
-        )
+        more = "Choose another queue above, or go on." if sitting.queues.board.states else "Import records first."
         body = markup.notice(f"Nothing is left for you in this queue. {more}", "success")
     hint = "A number key excludes the record for that criterion." if dossier else ""
     status = f'<p class="rw-quiet" role="status">{markup.text(sitting.message or hint)}&nbsp;</p>'
-    if sitting.message.startswith("Not saved"):
-        status = markup.notice(sitting.message, "error")
+    if sitting.error:
+        status = markup.notice(sitting.error, "error")
+    if sitting.queue == LIKELY:
+        top += _yield(sitting.queues.read_in_order())
     return f'<div class="rw-bar">{top}</div><div class="rw-bar">{actions}</div>{status}{body}'
+
+
+def _yield(kept: Sequence[bool]) -> str:
+    """Includes found against records read, in words and as a small curve."""
+    dry = next((number for number, hit in enumerate(reversed(kept)) if hit), len(kept))
+    found = sum(kept)
+    places = [number for number, hit in enumerate(kept, 1) if hit]
+    steps = "".join(f"H{90 * place / len(kept):.1f}V{21 - 20 * n / found:.1f}" for n, place in enumerate(places, 1))
+    curve = f'<path d="M0 21{steps}H90" fill="none" stroke="currentColor" stroke-width="1.5"/>' if kept else ""
+    words = f"{found:,} found in {len(kept):,} read" + (f"; none in the last {dry:,}" if dry else "")
+    return f'<span>{words}</span><svg width="90" height="22" aria-hidden="true">{curve}</svg>'
 
 
 def _select(action: str, label: str, options: str) -> str:

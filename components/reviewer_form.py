@@ -1,12 +1,13 @@
 """The reviewer form, described once for the app and the notebook: its fields, and values to and from a Reviewer."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from workbench.errors import ProtocolError
-from workbench.protocol import Price, Protocol, Reviewer, Round
+from workbench.protocol import Criteria, Price, Protocol, Reviewer, Round
 from workbench.protocol.reviewer import KEYWORDS, SEMANTIC
 
 Values = Mapping[str, Any]
@@ -192,6 +193,21 @@ def _json_object(source: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ProtocolError('The other model arguments must be a JSON object, such as {"seed": 1}.')
     return value
+
+
+def numbered_lines(texts: Sequence[str]) -> str:
+    return "\n".join(f"{number}. {' '.join(text.split())}" for number, text in enumerate(texts, 1))
+
+
+def criteria_of(include: str, exclude: str, saved: Criteria) -> Criteria:
+    """One criterion a line, without the numbers or bullets that it was typed with."""
+
+    def read(typed: str, before: tuple[str, ...]) -> tuple[str, ...]:
+        if typed == numbered_lines(before):  # untouched, so its reviews must stay current to the letter
+            return before
+        return tuple(re.sub(r"^\s*(\d+[.)]|[-*•])(\s+|$)", "", line) for line in typed.splitlines())
+
+    return Criteria(include=read(include, saved.include), exclude=read(exclude, saved.exclude))
 
 
 def with_reviewer(protocol: Protocol, reviewer: Reviewer, replacing: str | None) -> Protocol:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from workbench.components import desk_markup, screen
 from workbench.components.desk import Sitting
-from workbench.pages import session, viewer
+from workbench.pages import access, session, viewer
 from workbench.project import Project
 
 _SCRIPT = (
@@ -42,15 +42,20 @@ def render(project: Project) -> None:
         return
     sitting = st.session_state.get("sitting")
     if not sitting or (sitting.project.path, sitting.by) != (project.path, name):
-        sitting = st.session_state["sitting"] = Sitting(project, name)
+        sitting = st.session_state["sitting"] = Sitting(project, name, explain=access.explain)
+    if record_id := st.session_state.pop("open_record", None):
+        sitting.handle(sitting.view() | {"action": "search", "value": f"#{record_id}"})
     with st.sidebar:
-        st.text(f"Deciding as {name}")
-        session.link("report", "Next: the report")
+        if not access.required():
+            st.text(f"Deciding as {name}")
+        session.link("recall", "Can I stop yet?")
     _desk(sitting, st.components.v2.component("desk", js=_SCRIPT, isolate_styles=False))
 
 
 @st.fragment(run_every=1.5)
 def _desk(sitting: Sitting, mount: Any) -> None:
-    if event := st.session_state.get("desk", {}).get("event"):
-        sitting.handle(event)
-    mount(key="desk", data=sitting.view(), on_event_change=lambda: None)
+    with screen.explained():
+        session.require("adjudicate", sitting.project)  # a fragment runs without the page's own check
+        if event := st.session_state.get("desk", {}).get("event"):
+            sitting.handle(event)
+        mount(key="desk", data=sitting.view(), on_event_change=lambda: None)

@@ -5,7 +5,7 @@ import streamlit as st
 from workbench.components import markup, reviewer_form, screen, summaries
 from workbench.pages import reviewer_editor, session
 from workbench.project import Project
-from workbench.protocol import Criteria, Gates, Protocol
+from workbench.protocol import Gates, Protocol
 from workbench.protocol.protocol import LOWEST_QUOTE_THRESHOLD
 from workbench.reviewing.evidence import GATES
 
@@ -16,43 +16,51 @@ def render(project: Project) -> None:
     if "editing" in st.session_state:
         reviewer_editor.render(project, protocol)
         return
-    _criteria(project, protocol)
+    saved = _criteria(project, protocol)
     _reviewers(project, protocol)
     if any(reviewer.is_llm and reviewer.evidence for reviewer in protocol.panel):
         _gates(project, protocol)
     _file(project, protocol)
-    if protocol.criteria.include:
+    if saved and (protocol.criteria.include or protocol.reviewers):
         session.link("run", "Next: run the reviewers")
 
 
-def _criteria(project: Project, protocol: Protocol) -> None:
+def _criteria(project: Project, protocol: Protocol) -> bool:
+    """Whether what is typed has been saved. A draft outlives a visit to the reviewer form or another page."""
     st.subheader("Criteria", anchor=False)
-    with st.form("criteria"):
-        left, right = st.columns(2)
-        include = left.text_area(
-            "Inclusion criteria, one a line (a record must meet all)",
-            "\n".join(protocol.criteria.include),
-            height=140,
-            placeholder="Participants are adults after a stroke\nIt is a randomised trial",
-        )
-        exclude = right.text_area(
-            "Exclusion criteria, one a line (a record must meet none)",
-            "\n".join(protocol.criteria.exclude),
-            height=140,
-            placeholder="It is a protocol without results",
-        )
-        for column, texts in ((left, protocol.criteria.include), (right, protocol.criteria.exclude)):
-            column.html(
-                "".join(markup.paragraph(f"{n}. {text}", "rw-quiet") for n, text in enumerate(texts, 1)) or "<p></p>"
-            )
-        if st.form_submit_button("Save criteria", type="secondary" if protocol.criteria.include else "primary"):
-            criteria = Criteria(include=tuple(include.splitlines()), exclude=tuple(exclude.splitlines()))
-            project.set_protocol(protocol.replace(criteria=criteria))
-            screen.flash("The criteria are saved.")
-            for entry in project.estimate() if project.progress() else ():
-                if entry.out_of_date:
-                    screen.flash(f"{entry} Going back to the earlier criteria costs nothing.", "warning")
-            st.rerun()
+    basis, draft = st.session_state.get("criteria_draft", (None, None))
+    start = draft if basis == protocol.criteria else protocol.criteria
+    left, right = st.columns(2)
+    key = hash(protocol.criteria)
+    include = left.text_area(
+        "Inclusion criteria, one a line (a record must meet all)",
+        reviewer_form.numbered_lines(start.include),
+        height=140,
+        key=f"include_{key}",
+        placeholder="Participants are adults after a stroke\nIt is a randomised trial",
+    )
+    exclude = right.text_area(
+        "Exclusion criteria, one a line (a record must meet none)",
+        reviewer_form.numbered_lines(start.exclude),
+        height=140,
+        key=f"exclude_{key}",
+        placeholder="It is a protocol without results",
+    )
+    typed = reviewer_form.criteria_of(include, exclude, protocol.criteria)
+    st.session_state["criteria_draft"] = (protocol.criteria, typed)
+    saved = typed == protocol.criteria
+    with st.container(horizontal=True, vertical_alignment="center"):
+        save = st.button("Save criteria", type="secondary" if saved and typed.include else "primary")
+        st.write("" if saved else "**Not saved yet.**")
+    if save:
+        project.set_protocol(protocol.replace(criteria=typed))
+        del st.session_state["criteria_draft"]
+        screen.flash("The criteria are saved.")
+        for entry in project.estimate() if project.progress() else ():
+            if entry.out_of_date:
+                screen.flash(f"{entry} Going back to the earlier criteria costs nothing.", "warning")
+        st.rerun()
+    return saved
 
 
 def _reviewers(project: Project, protocol: Protocol) -> None:

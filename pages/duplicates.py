@@ -30,8 +30,10 @@ def _doubtful(project: Project) -> None:
     first, second, _, reason = pairs[st.session_state.get("pairs_skipped", 0) % len(pairs)]
     st.html(markup.paragraph(f"Are these the same report? {reason}. {plural(len(pairs), 'pair')} left."))
     with st.container(horizontal=True):
-        st.button("Same: link them", key=f"same_{first}_{second}", on_click=project.link, args=(first, second))
-        st.button("Different: keep both", key=f"apart_{first}_{second}", on_click=project.unlink, args=(first, second))
+        for label, rule in (("Same: link them", project.link), ("Different: keep both", project.unlink)):
+            if st.button(label, key=f"{label}_{first}_{second}"):
+                rule(first, second)
+                st.rerun()
         if st.button("Skip"):
             st.session_state["pairs_skipped"] = st.session_state.get("pairs_skipped", 0) + 1
             st.rerun()
@@ -54,5 +56,7 @@ def _linked(project: Project) -> None:
     group = groups[right.number_input(f"Group, of {len(groups):,}", 1, len(groups)) - 1][:6]
     with st.container(horizontal=True):
         for record_id in group[1:] if len(group) == 2 else group:
-            st.button(f"Unlink record {record_id}", on_click=project.unlink, args=(record_id,))
+            if st.button(f"Unlink record {record_id}"):
+                project.unlink(record_id)
+                st.rerun()
     st.html(import_tables.side_by_side(project.compare(group)))

@@ -105,5 +105,11 @@ def _records(project: Project, board: Board, queue: str) -> None:
     pages = -(-len(states) // _PAGE)
     st.write(plural(len(states), "record") + (", widest gap first." if queue == "disagreements" else "."))
     table = st.container()
-    page = st.number_input(f"Page, of {pages}", 1, pages, width=160) if pages > 1 else 1
-    table.html(record_table.render(project, board, states[(page - 1) * _PAGE : page * _PAGE]))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        page = st.number_input(f"Page, of {pages}", 1, pages, width=160) if pages > 1 else 1
+        shown = states[(page - 1) * _PAGE : page * _PAGE]
+        chosen = st.selectbox("Record", [state.id for state in shown], width=160)
+        if st.button("Open it at the desk"):
+            st.session_state["open_record"] = chosen
+            session.go("adjudicate")
+    table.html(record_table.render(project, board, shown))

@@ -41,7 +41,9 @@ def _live(project: Project) -> None:
         st.rerun()
     st.progress(min(1.0, (progress.done + progress.failed) / max(1, progress.total)))
     st.html(summaries.progress(progress))
-    st.button("Stop", on_click=project.stop)
+    if st.button("Stop"):
+        session.require("run", project)  # a fragment runs without the page's own check
+        project.stop()
     if progress.failed:
         st.html(summaries.failures(tally(project.board().states.values())))
 

@@ -11,11 +11,8 @@ from workbench.components import markup
 from workbench.errors import InputError
 from workbench.pages import access
 from workbench.project import Project
-from workbench.protocol import Reviewer
 
 LAUNCHED: list[Path] = []  # the project named on the command line, if one was
-# Typed keys live here and nowhere else. Each is tied to its endpoint, so an edit cannot send it to another.
-_KEYS: dict[tuple[Path, str, str | None], str] = {}
 _KEPT_ON_SWITCH = ("pages", "name")
 
 
@@ -95,21 +92,3 @@ def sidebar() -> None:
     if path := _path():
         st.sidebar.html(f'<p class="rw-quiet">Project</p><p><b>{markup.text(path.stem)}</b></p>')
     access.sidebar(path)
-
-
-def _key_slot(project: Project, reviewer: Reviewer) -> tuple[Path, str, str | None]:
-    require("run", project)
-    return project.path, reviewer.model.partition("/")[0], reviewer.api_base
-
-
-def keep_key(project: Project, reviewer: Reviewer, key: str) -> None:
-    if key.strip():
-        _KEYS[_key_slot(project, reviewer)] = key.strip()
-
-
-def key_for(project: Project, reviewer: Reviewer) -> str:
-    return _KEYS.get(_key_slot(project, reviewer), "")
-
-
-def keys(project: Project) -> dict[str, str]:
-    return {reviewer.name: key_for(project, reviewer) for reviewer in project.protocol.panel}

@@ -8,7 +8,7 @@ from workbench.project import Project
 
 
 def render(project: Project) -> None:
-    screen.heading("Team", "Several people can screen at once. Each joins by giving a name on the Adjudicate page.")
+    screen.heading("Team", "Several people can screen at once. Each decision is signed with its author's name.")
     team = project.team
     people = list(dict.fromkeys([*project.people(), *team.adjudicators, *team.removed]))
     with st.form("team", width=720):

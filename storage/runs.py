@@ -13,7 +13,7 @@ from workbench.errors import ProjectBusyError
 from workbench.storage.database import Connection, insert, now
 from workbench.wording import html_summary, money
 
-# A holder on this machine is checked directly; one on another machine can only be timed out.
+# A dead holder on this machine is seen at once; a frozen one, or one on another machine, times out.
 _LEASE_SECONDS = 60
 
 State = Literal["running", "done", "incomplete", "stopped", "interrupted"]
@@ -70,7 +70,7 @@ def _holder(connection: Connection) -> str | None:
     if not row:
         return None
     host, pid, process_started, heartbeat, started_at = row
-    alive = _alive(pid, process_started) if host == socket.gethostname() else time.time() - heartbeat < _LEASE_SECONDS
+    alive = time.time() - heartbeat < _LEASE_SECONDS and (host != socket.gethostname() or _alive(pid, process_started))
     return f"process {pid} on {host}, since {started_at}" if alive else None
 
 

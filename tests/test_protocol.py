@@ -79,3 +79,10 @@ def test_a_tie_breaker_survives_edits_to_the_panel():
     assert reviewer_form.tie_breaker(protocol) == "d"
     alone = reviewer_form.without_reviewer(reviewer_form.without_reviewer(protocol, "a"), "b")
     assert [(round_.reviewers, round_.when, round_.sees) for round_ in alone.rounds] == [(("d",), "always", ())]
+
+
+def test_criteria_lose_their_typed_numbers_and_untouched_ones_stay_to_the_letter():
+    saved = Criteria(include=["Two  spaces\nand two lines"])
+    assert reviewer_form.criteria_of(reviewer_form.numbered_lines(saved.include), "", saved) == saved
+    typed = reviewer_form.criteria_of("1. Adults\n\n- 2.5 mg or more\n18 or older", "2) Reviews", saved)
+    assert typed == Criteria(include=["Adults", "2.5 mg or more", "18 or older"], exclude=["Reviews"])

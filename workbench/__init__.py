@@ -8,6 +8,8 @@ from workbench.errors import InputError, ModelError, ProjectBusyError, ProtocolE
 if TYPE_CHECKING:
     from workbench import charts as charts
     from workbench import widgets as widgets
+    from workbench.analysis.bounds import recall_bound
+    from workbench.analysis.thresholds import suggest_threshold
     from workbench.project import Project
     from workbench.protocol import Criteria, Gates, Price, Protocol, Reviewer, Round, Team
     from workbench.reviewing.quotes import find_quote
@@ -23,6 +25,8 @@ _HOMES = {
     "Round": "protocol",
     "Gates": "protocol",
     "Team": "protocol",
+    "recall_bound": "analysis.bounds",
+    "suggest_threshold": "analysis.thresholds",
     "find_quote": "reviewing.quotes",
     "Search": "storage.imports",
 }
@@ -44,6 +48,8 @@ __all__ = [
     "Team",
     "WorkbenchError",
     "find_quote",
+    "recall_bound",
+    "suggest_threshold",
 ]
 
 

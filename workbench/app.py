@@ -12,7 +12,21 @@ import streamlit as st
 from workbench import library
 from workbench.components import markup, screen
 from workbench.errors import InputError, WorkbenchError
-from workbench.pages import access, adjudicate, criteria, data, home, report, results, run, session, sign_in_file, team
+from workbench.pages import (
+    access,
+    accuracy,
+    adjudicate,
+    criteria,
+    data,
+    home,
+    recall,
+    report,
+    results,
+    run,
+    session,
+    sign_in_file,
+    team,
+)
 from workbench.project import Project
 
 _STEPS: dict[str, tuple[str, Callable[[Project], None]]] = {
@@ -22,6 +36,8 @@ _STEPS: dict[str, tuple[str, Callable[[Project], None]]] = {
     "results": ("4. Results", results.render),
     "adjudicate": ("5. Adjudicate", adjudicate.render),
     "report": ("6. Report", report.render),
+    "recall": ("Stopping and audit", recall.render),
+    "accuracy": ("Reviewer accuracy", accuracy.render),
     "team": ("Team", team.render),
 }
 

@@ -1,5 +1,6 @@
 """Numbers and summaries as people read them."""
 
+import math
 from collections.abc import Iterable, Mapping
 from html import escape
 
@@ -39,3 +40,8 @@ def html_summary(title: str, rows: Iterable[tuple[str, object]]) -> str:
 
 def listed(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.items())
+
+
+def percent(share: float, down: bool = False) -> str:
+    """A bound is rounded `down`, so that it is never overstated."""
+    return f"{math.floor(share * 1000 + 1e-9) / 10 if down else round(share * 100, 2):g}%"

@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from workbench.storage.decisions import Decision
 
+UNREAD = ("bulk", "import")  # origins of decisions that nobody made by reading the record here
+
 
 class People(NamedTuple):
     standing: tuple[Decision, ...] = ()  # each person's decision that still counts
@@ -14,6 +16,10 @@ class People(NamedTuple):
 
     def decided_by(self, person: str) -> bool:
         return any(decision.person == person for decision in self.standing)
+
+    @property
+    def readings(self) -> list[Decision]:
+        return [decision for decision in self.standing if decision.origin not in UNREAD]
 
     def enough(self, needed: int) -> bool:
         return self.adjudicated or len({decision.person for decision in self.standing}) >= needed

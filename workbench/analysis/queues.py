@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
+from workbench.analysis.stopping import LIKELY as LIKELY
 from workbench.analysis.verdicts import Board, State
 from workbench.protocol import Team
 from workbench.reviewing.evidence import GATES
@@ -45,6 +46,14 @@ SECOND_LOOKS = {
         lambda s: s.people.verdict == "unsure" and not s.people.conflict,
     ),
     "older": Queue("Decided under older criteria", "You decided it before the criteria changed.", lambda s: True),
+}
+
+AUDIT, SEARCH = "audit", "search"
+# These get their records from elsewhere.
+SPECIAL = {
+    LIKELY: Queue("Most likely first", "The order learns from every decision.", lambda s: True),
+    AUDIT: Queue("Audit sample", "Drawn at random from the unread records. Unsure counts as a find.", lambda s: True),
+    SEARCH: Queue("Search", "It matches your search.", lambda s: True),
 }
 
 

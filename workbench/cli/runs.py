@@ -53,7 +53,10 @@ def run(
     chosen = Protocol.from_toml(protocol) if protocol else None
     with redirect_stdout(sys.stderr):  # libraries print
         before = opened.protocol.criteria
+        estimates = [] if limit or pilot else opened.estimate(chosen or opened.protocol)
         handle = opened.start(chosen, budget=budget, limit=limit, pilot=pilot)
+        for entry in estimates:
+            print(entry)
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             follow(handle)

@@ -19,7 +19,7 @@ _LABEL = re.compile(r"^\W*(title|abstract|year|language|publication type)\s*:\s*
 
 def check(quote: str, record: Record) -> dict[str, Any]:
     """Where a quote stands in the record, in the record's own words. A similarity of 0 means nowhere."""
-    from workbench.reviewing import quotes
+    from workbench.reviewing.quotes import match
 
     shown = record.shown()
     quote = _LABEL.sub("", quote)
@@ -31,7 +31,7 @@ def check(quote: str, record: Record) -> dict[str, Any]:
                 start = value.index(part)
                 return {"similarity": 1.0, "source": part, "spans": [[name, start, start + len(part)]]}
     text = "\n\n".join(shown.values())
-    found = quotes.match(quote, text, LOWEST_QUOTE_THRESHOLD)
+    found = match(quote, text, LOWEST_QUOTE_THRESHOLD)
     if not found:
         return {"similarity": 0.0, "source": "", "spans": []}
     spans, offset = [], 0

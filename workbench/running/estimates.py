@@ -65,6 +65,8 @@ def estimate(connection: Connection, protocol: Protocol, board: Board | None) ->
         panel = Panel(StoredProtocol(0, protocol, versions, ""))
         states = verdicts.stream(connection, panel)
     sure: dict[Seat, list[int]] = {seat: [] for seat in panel.seats if seat.is_llm}
+    if not sure:
+        return []
     possible: dict[Seat, list[int]] = {seat: [] for seat in sure}
     position = {seat: number for number, seat in enumerate(panel.seats)}
     for state in states:

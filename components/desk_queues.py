@@ -1,0 +1,105 @@
+"""The queues as one person finds them at one moment: which are on offer, and what waits in each."""
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from workbench.analysis import queues
+from workbench.analysis.queues import AUDIT, LIKELY, QUEUES, SEARCH, SECOND_LOOKS, SPECIAL
+from workbench.analysis.verdicts import State
+
+if TYPE_CHECKING:
+    from workbench.project import Project
+
+
+class DeskQueues:
+    def __init__(self, project: "Project", by: str, blind: bool) -> None:
+        self._project = project
+        self._by = by
+        self._blind = blind  # for this sitting, whatever the team's setting
+        self.matches: list[int] | None = None  # what is left of the latest search
+        self._stamp: object = None
+        self._orders: dict[str, dict[int, None]] = {}
+        self._rounds: tuple[int, dict[int, int]] = (-1, {})
+
+    def refresh(self) -> None:
+        project = self._project
+        self.board = project.board()
+        team = project.team
+        self.team = team.replace(blind=True) if self._blind else team
+        self.needed = team.people_needed([*project.people(), self._by] if team.removed else [])
+        self._outdated = project.outdated_protocols()
+        self.audit = dict.fromkeys(project.audit_sample())
+        self._decided = [self.board.states[record_id] for record_id in self.board.decided]
+        # A sampled record comes up in the audit's queue alone, where it is screened blind.
+        self._closed = self.audit.keys() | {
+            state.id for state in self._decided if state.people.decided_by(self._by) or state.people.enough(self.needed)
+        }
+        self.offered = {LIKELY: SPECIAL[LIKELY]}
+        self.offered |= {
+            name: queue for name, queue in QUEUES.items() if not (self.team.blind and queue.tells_verdicts)
+        }
+        self.offered |= {
+            name: queue for name, queue in SECOND_LOOKS.items() if name != "conflicts" or team.may_adjudicate(self._by)
+        }
+        self.offered |= {AUDIT: SPECIAL[AUDIT]} | ({} if self.matches is None else {SEARCH: SPECIAL[SEARCH]})
+        if self._stamp != self.board.stamp:
+            self._stamp, self._orders = self.board.stamp, {}
+
+    def hides(self, state: State) -> bool:
+        return state.id in self.audit or queues.hidden(state, self.team, self._by)
+
+    def done(self, ids: Iterable[int]) -> None:
+        """A search lists decided records too, so it must be told which have been dealt with."""
+        gone = set(ids)
+        self.matches = self.matches and [record_id for record_id in self.matches if record_id not in gone]
+
+    def _order(self, queue: str) -> dict[int, None]:
+        """A queue's records, decided or not. They change only when a review comes, so they are kept till then."""
+        if queue not in self._orders:
+            self._orders[queue] = dict.fromkeys(state.id for state in queues.ordered(self.board, queue))
+        return self._orders[queue]
+
+    def count(self, queue: str) -> int:
+        if queue in QUEUES or queue == LIKELY:
+            order = self._order("everything" if queue == LIKELY else queue)
+            return len(order) - len(order.keys() & self._closed)
+        return len(self.waiting(queue))
+
+    def waiting(self, queue: str) -> list[int]:
+        states = self.board.states
+        if queue in QUEUES:
+            return [key for key in self._order(queue) if key not in self._closed]
+        if queue == LIKELY:
+            return self._likeliest()
+        if queue == AUDIT:
+            return list(self.audit)
+        if queue == SEARCH:
+            return [key for key in self.matches or () if key in states]
+        found = [state for state in self._decided if SECOND_LOOKS[queue].holds(state)]
+        if queue == "older":
+            found = [
+                state
+                for state in (found if self._outdated else ())
+                if any(own.person == self._by and own.protocol_id in self._outdated for own in state.people.standing)
+            ]
+        return sorted(state.id for state in found if not self.hides(state))
+
+    def _likeliest(self) -> list[int]:
+        if self._rounds[0] != (revision := self._project.revision()):
+            self._rounds = (revision, self._project.search_rounds())
+        rounds, states = self._rounds[1], self.board.states
+        ranked = dict.fromkeys(self._project.likely_order().ids)
+        if len(ranked) != len(states):  # the ranking has not caught up with an import
+            ranked |= dict.fromkeys(states)
+        waiting = [key for key in ranked if key in states and key not in self._closed]
+        # The latest search comes first, because each has a stopping test of its own.
+        return sorted(waiting, key=lambda key: -rounds.get(key, 1))
+
+    def read_in_order(self) -> list[bool]:
+        """For each record read in the learning queue, whether it was kept. In blind mode, only one's own."""
+        firsts = [
+            (read[0].id, state.verdict != "exclude")
+            for state in self._decided
+            if (read := state.people.readings) and read[0].queue == LIKELY and not self.hides(state)
+        ]
+        return [kept for _, kept in sorted(firsts)]
