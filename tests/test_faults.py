@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 from scripted import DROP, Http, ScriptedServer, agreeable, completion, error, screening
-from support import llm, protocol, studies
+from support import llm, protocol, studies, until
 
 from workbench.running import caller
 
@@ -211,3 +211,12 @@ def test_no_key_reaches_the_file_an_error_a_log_or_an_export(project, server, mo
     assert "[key]" in run.messages[0]
     assert key not in f"{run} {project.status()} {capfd.readouterr()} {caplog.text}"
     assert not any(key.encode() in path.read_bytes() for path in tmp_path.iterdir())
+
+
+def test_a_first_record_that_hangs_holds_up_no_other(project, server):
+    def script(call):
+        until(lambda: call.number != 1 or len(server.calls) == 6)
+        return agreeable(call)
+
+    server.script = script
+    assert project.run(protocol(llm(server))).done == len(server.calls) == 6

@@ -56,6 +56,11 @@ def test_the_kept_record_takes_the_best_fields_and_only_it_is_reviewed(empty, se
     assert empty.results().loc[0, ["abstract", "journal", "verdict"]].tolist() == ["", "Gait", "pending"]
 
 
+def test_identical_rows_are_linked_even_with_a_brief_abstract(empty):
+    empty.import_records(pd.DataFrame({"title": [TITLE, TITLE, "Editorial", "Editorial"], "abstract": ABSTRACT}))
+    assert empty.duplicate_groups() == [[1, 2]]
+
+
 def test_a_duplicate_that_arrives_later_buys_nothing_again(empty, server):
     empty.import_records(paper())
     empty.run(protocol(llm(server)))

@@ -59,6 +59,11 @@ def test_quotation_marks_in_an_unquoted_tab_file_are_text():
     assert [(r.title, r.abstract) for r in records] == [('"Big" data', '"Open, never closed'), ("Next", "Fine")]
 
 
+def test_an_unnamed_column_and_a_short_last_row_are_kept():
+    first, last = read("title,abstract,year,\na,b,2020,extra\nc,d\n")
+    assert (first.fields["column 4"], last.abstract) == ("extra", "d")
+
+
 def test_a_frame_is_not_changed_and_gaps_are_not_nan(empty):
     frame = pd.DataFrame({"title": ["a", "b"], "abstract": [None, "text"], "year": [2019.0, float("nan")]})
     before = frame.copy()
@@ -90,6 +95,7 @@ def test_several_sheets_need_a_choice(empty, tmp_path):
         (b"title,abstract\n", "holds no records"),
         (b'title,abstract\na,b\nc,"cut off in the mid', "line 3"),
         (b"title,abstract,year\na,b,2020\nc,cut off in the mid", "cut short"),
+        (b'title,abstract\n"Never closed,b\nc,d\ne,"f"\n', "line 2 .* would swallow"),
         (b"title,abstract\na,b, and more\n", "Line 2"),
     ],
 )

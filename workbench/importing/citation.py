@@ -14,6 +14,7 @@ from workbench.records import Record, bare_doi
 _AUTHORS = 6  # databases cut long lists at different points
 _SKETCH = 32
 _SUBSTANTIAL = 150  # characters of abstract
+_BRIEF = 25  # a shorter abstract says nothing; between the two, it counts only if it is the same to the letter
 _NOT_NAMES = frozenset(re.findall(r"\w+", "anonymous anon unknown no authors listed et al jr van von der den de del"))
 _PARTICLES = frozenset(re.findall(r"\w+", "al da de del di el la le van von"))
 _JOURNAL_FILLERS = frozenset(re.findall(r"\w+", "the of and for in on de d des du la le et y und fur der di e"))
@@ -124,7 +125,7 @@ def _abstract(text: str) -> tuple[bytes, int]:
     elif _RIGHTS.match(text):
         text = text.partition(". ")[2]
     if len(text) < _SUBSTANTIAL:
-        return b"", 0
+        return b"", crc32(text.encode(errors="ignore")) if len(text) >= _BRIEF else 0
     # On bytes, because abstracts are most of the text and this is faster.
     plain = (text if text.isascii() else _BREAK.sub(r" \1 ", text)).encode(errors="ignore")
     words = plain.translate(_NO_PUNCTUATION).split()

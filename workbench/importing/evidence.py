@@ -104,7 +104,8 @@ def _with_same_title(a: Citation, b: Citation, title: Likeness) -> Match | None:
             return Match(True, "Same title, authors, journal, year and page")
         if _same(a.issue, b.issue) is not False and (overlap is None or overlap >= 0.5):
             agreed = False not in (authors, journal, year) and (a.form == b.form or not all(map(_described, (a, b))))
-            if title is Likeness.SAME and agreed and _same_abstract(a, b):
+            same_brief = long and not (a.sketch or b.sketch) and _same(a.figures, b.figures)
+            if title is Likeness.SAME and agreed and (same_brief or _same_abstract(a, b)):
                 return Match(True, "Same title and abstract")
             one_team = len(a.authors) > 2 and a.authors == b.authors
             if authors and _same_form(a, b) and (title is Likeness.SAME or (one_team and volume)):

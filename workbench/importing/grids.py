@@ -23,11 +23,14 @@ csv.field_size_limit(max(csv.field_size_limit(), MAX_FIELD_CHARACTERS))
 
 def delimited(source: Source, delimiter: str, quoted: bool = True) -> Iterator[Row]:
     ended = False
+    taken: list[str] = []  # the lines of the row being read
 
     def lines() -> Iterator[str]:
         nonlocal ended
         with source.text() as text:
-            yield from text
+            for physical in text:
+                taken.append(physical)
+                yield physical
         ended = True
 
     quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
@@ -41,6 +44,12 @@ def delimited(source: Source, delimiter: str, quoted: bool = True) -> Iterator[R
                     f"{source.name} ends inside a quotation that opens on line {line}: the file is cut short, or "
                     "has a stray quotation mark. Export it again, or correct that line."
                 )
+            if len(taken) > 1 and not _well_quoted(taken, delimiter):
+                raise InputError(
+                    f"A quotation mark on line {line} of {source.name} is not closed properly, and would swallow the "
+                    f"records down to line {reader.line_num}. Remove it, or write it twice inside a quoted cell."
+                )
+            taken.clear()
             yield line, cells
             line = reader.line_num + 1
     except csv.Error:
@@ -48,6 +57,22 @@ def delimited(source: Source, delimiter: str, quoted: bool = True) -> Iterator[R
             f"{source.name} has a cell of over {MAX_FIELD_CHARACTERS:,} characters from line {line}. "
             "Look there for a quotation mark that is never closed."
         ) from None
+
+
+def _well_quoted(lines: list[str], delimiter: str) -> bool:
+    try:
+        list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return False
+    return True
+
+
+def ends_mid_line(source: Source) -> bool:
+    last = "\n"
+    with source.text() as text:
+        while chunk := text.read(1 << 20):
+            last = chunk
+    return not last.endswith("\n")
 
 
 def sheets(source: Source) -> list[str]:

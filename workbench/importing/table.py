@@ -49,6 +49,8 @@ class Table:
         filled = [row for row in top if not _DIVIDER.fullmatch("".join(row[1]))]
         self._line, cells = max(filled, key=lambda row: self._merit(row[1]), default=(0, []))
         self.merit = self._merit(cells)
+        self._room = len(cells)  # columns without a name are columns too
+        self.ends_mid_line: Callable[[], bool] = lambda: False
         while cells and not cells[-1].strip():
             cells = cells[:-1]
         self.header = headers.unique(cells)
@@ -103,7 +105,7 @@ class Table:
             if cells[0].strip().lstrip("\ufeff") == self.header[0] and headers.unique(cells[:width]) == self.header:
                 reading.skipped.append((line, "The header again"))
                 continue
-            if any(cell.strip() for cell in cells[width:]):
+            if any(cell.strip() for cell in cells[self._room :]):
                 if self.format != "XLSX":
                     raise InputError(
                         f"Line {line} of {self.name} has {len(cells)} cells, but the header has {width}, so its text "
@@ -121,7 +123,9 @@ class Table:
                     row[f"column {position + 1}"] = cells[position]
             reading.columns += [name for name in islice(row, width, None) if name not in reading.columns]
             yield to_record(row, mapping)
-        if short and not any_short:
+        if short and not any_short and not self.ends_mid_line():
+            reading.warnings.append(f"The last row (line {short[0]}) has only {short[1]} of {width} cells. Check it.")
+        elif short and not any_short:
             raise InputError(
                 f"{self.name} seems cut short: its last row (line {short[0]}) has {short[1]} of {width} cells. "
                 "Export it again, or complete or delete that line."
@@ -155,7 +159,9 @@ def to_record(row: dict[str, str], mapping: dict[str, str]) -> Record:
 def from_text(source: Source, choices: Choices) -> Table:
     def table(delimiter: str, quoted: bool = True) -> Table:
         rows = partial(grids.delimited, source, delimiter, quoted)
-        return Table(source.name, "TSV" if delimiter == "\t" else "CSV", rows, choices)
+        made = Table(source.name, "TSV" if delimiter == "\t" else "CSV", rows, choices)
+        made.ends_mid_line = partial(grids.ends_mid_line, source)
+        return made
 
     source.text().close()  # a binary file is refused here, not taken for a table without columns
     tables = {delimiter: table(delimiter) for delimiter in grids.DELIMITERS}

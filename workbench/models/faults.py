@@ -12,7 +12,7 @@ _BILLING = re.compile(r"exceeded your current quota|billing_hard_limit", re.I)
 _TOO_LONG = re.compile(
     r"context[_ ](length|window|size)|ContextWindowExceeded|prompt is too long|too many tokens|request too large", re.I
 )
-_FILTERED = re.compile(r"content[_ ]?(filter|policy|management)", re.I)
+_FILTERED = re.compile(r"content[_ ]?(filter|policy|management)|requires moderation|input was flagged", re.I)
 _BAD_KEY = re.compile(r"(invalid|incorrect)[_ ](x-)?api[_ -]?key|api[_ ]key[_ ](not valid|invalid)", re.I)
 _NO_MODEL = re.compile(
     r"model_not_found|(invalid|unknown|no such) model|not a valid model|model\W.{0,80}(not found|does not exist)", re.I

@@ -25,6 +25,7 @@ FIRST_BACKOFF = 0.5  # seconds; it doubles with each attempt
 RATE_LIMIT_PATIENCE = 900.0  # seconds without any answer before the reviewer is paused
 OUTAGE_PATIENCE = 180.0
 _ATTEMPTS = 5
+_SCOUT_PATIENCE = 2.0
 _FATAL = ("bad_key", "unknown_model", "quota")
 _MAYBE_CHARGED = ("timeout", "dropped")
 
@@ -57,7 +58,7 @@ class Caller:
         self._price = model.price
         self._answered = False
         self._asked = False
-        self._first_call = asyncio.Lock()
+        self._scout_sent: float | None = None
         self._token_factor = 1.0  # above 1 when the server counts more input than our bound
         self._usual_output = 300.0
 
@@ -110,15 +111,20 @@ class Caller:
 
     async def _take_turn(self, record_id: int | None, version_id: int, request: Request, text: str, key: str) -> Reply:
         # The first request goes alone: a wrong key or parameter then costs one call, and under a budget its
-        # token count corrects our bound before many are in flight.
-        if not self._asked:
-            async with self._first_call:
-                if not self._asked:
-                    try:
-                        return await self._attempt(record_id, version_id, request, text, key)
-                    finally:
-                        self._asked = self._answered or self.session.budget.cap is None
-        return await self._attempt(record_id, version_id, request, text, key)
+        # token count corrects our bound before many are in flight. Without one, a slow answer holds up nobody.
+        capped = self.session.budget.cap is not None
+        while not self._asked and self._scout_sent is not None:
+            if not capped and time.monotonic() - self._scout_sent > _SCOUT_PATIENCE:
+                break
+            await self.session.control.sleep(0.02)
+        scouting = not self._asked and self._scout_sent is None
+        if scouting:
+            self._scout_sent = time.monotonic()
+        try:
+            return await self._attempt(record_id, version_id, request, text, key)
+        finally:
+            if scouting:
+                self._asked, self._scout_sent = self._answered or not capped, None
 
     async def _attempt(self, record_id: int | None, version_id: int, request: Request, text: str, key: str) -> Reply:
         session, endpoint = self.session, self.endpoint
