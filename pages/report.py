@@ -1,4 +1,4 @@
-"""Report: take the results away."""
+"""Report: what a journal asks for, and the results to take away."""
 
 from functools import partial
 
@@ -6,20 +6,59 @@ import streamlit as st
 
 from workbench.analysis.verdicts import VERDICTS, tally
 from workbench.components import screen
-from workbench.pages import session, viewer
+from workbench.pages import access, session, viewer
 from workbench.project import Project
+from workbench.reporting import diagram, images
 from workbench.wording import plural
 
 _FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "RIS": ".ris", "JSON Lines": ".jsonl"}
 
 
 def render(project: Project) -> None:
-    screen.heading("Report", "Download every record with its verdict, who decided, and what each reviewer said.")
+    screen.heading("Report", "Download the records with their verdicts, and the report for a journal.")
     if not project.counts()[0]:
         screen.notice("There is nothing to export yet.")
         session.link("data", "Upload records")
         return
-    person = viewer.blind_viewer(project)
+    _exports(project, viewer.blind_viewer(project))
+    st.subheader("For a journal", anchor=False)
+    owner = access.role(project.path) == "owner"
+    if project.team.blind:
+        if not owner:
+            screen.notice("Blind mode is on, so only the project's owners can open the report.")
+            return
+        screen.notice(
+            "Blind mode is on, but the report and the decision log cover everyone's decisions and the models' "
+            "verdicts. If you are still screening, opening them unblinds you.",
+            "warning",
+        )
+        if not st.checkbox("Show the report anyway"):
+            return
+    _report(project, owner)
+
+
+def _report(project: Project, owner: bool) -> None:
+    st.write("The report has the PRISMA flow diagram, a methods text to paste, agreement, the audit, cost and prompts.")
+    name = project.path.stem
+    with st.container(horizontal=True):
+        screen.download("Download the report", f"{name}-report.html", project.report, primary=True)
+        screen.download("Diagram as SVG", f"{name}-flow.svg", project.report)
+        screen.download("Diagram as PNG", f"{name}-flow.png", project.report)
+        screen.download("Decision log", f"{name}-decisions.csv", project.report)
+    st.image(images.svg(diagram.lay_out(project.flow())))
+    st.subheader("Frozen reports", anchor=False)
+    st.write("Freeze the report that you submit. It stays in the project, and can never be changed or deleted.")
+    if owner and st.button("Freeze today's report"):
+        with screen.explained():
+            screen.notice(f"Frozen as report {project.freeze_report().id}.", "success")
+    for entry in project.frozen_reports()[::-1]:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            write = partial(project.report, frozen=entry.id)
+            screen.download(f"Download report {entry.id}", f"{name}-report-{entry.id}.html", write)
+            st.text(entry.label)
+
+
+def _exports(project: Project, person: str | None) -> None:
     counts = tally(project.board(person).states.values()).verdicts
     if unsettled := counts["unsure"] + counts["pending"]:
         screen.notice(f"Still unsure or pending: {plural(unsettled, 'record')}. They are exported as such.", "warning")
@@ -30,4 +69,4 @@ def render(project: Project) -> None:
     with st.container(horizontal=True):
         for label, ending in _FORMATS.items():
             write = partial(project.export, only=only, duplicates=duplicates, viewer=person)
-            screen.download(f"Download {label}", f"{project.path.stem}{ending}", write, primary=ending == ".csv")
+            screen.download(f"Download {label}", f"{project.path.stem}{ending}", write)
