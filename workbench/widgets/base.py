@@ -17,12 +17,15 @@ from workbench.project import Project
 _PERIOD = 0.5
 _STYLE = (
     ".rw-widget .widget-html-content { line-height: 1.4; min-width: 0; }"
-    " .rw-widget .widget-label { white-space: normal; }"
+    " .rw-widget .widget-label { white-space: normal; height: auto; line-height: 1.3; padding-top: 5px; }"
+    " .rw-widget .rw-table { font-size: 1em; margin-bottom: 0.6em; }"
+    " .rw-widget .modebar-container { display: none; }"  # Plotly's tools cover the titles
+    " .rw-widget .rw-card .rw-table { font-size: 0.87em; }"
 )
 # Each kind of widget's newest instance on each project, and any other that is on screen.
 _newest: dict[tuple[type, object], "ProjectWidget"] = {}
 _on_screen: set["ProjectWidget"] = set()
-_lock = threading.Lock()
+_lock = threading.RLock()  # the garbage collector may close a widget while it is held
 _thread: threading.Thread | None = None
 
 
@@ -36,7 +39,12 @@ def _keep_current() -> None:
                 _thread = None
                 return
         for widget in watched:
-            widget.poll()
+            # One that is busy with a click, such as a run's start, must not hold up the others.
+            if widget._busy.acquire(blocking=False):
+                try:
+                    widget.poll()
+                finally:
+                    widget._busy.release()
 
 
 class ProjectWidget(w.VBox):  # type: ignore[misc]
@@ -108,7 +116,7 @@ class ProjectWidget(w.VBox):  # type: ignore[misc]
         return handle
 
     def button(self, label: str, action: Callable[[], object], primary: bool = False) -> Any:
-        made = w.Button(description=label, button_style="primary" if primary else "", layout={"width": "auto"})
+        made = w.Button(description=label, button_style="primary" if primary else "", layout={"width": "max-content"})
         made.on_click(self.handler(action))
         return made
 
@@ -120,7 +128,7 @@ def html() -> Any:
 
 def labelled(kind: Any, label: str, **options: Any) -> Any:
     return kind(
-        description=label, style={"description_width": "16em"}, layout={"width": "46em", "max_width": "98%"}, **options
+        description=label, style={"description_width": "19em"}, layout={"width": "54em", "max_width": "98%"}, **options
     )
 
 

@@ -35,11 +35,12 @@ class _Screen(anywidget.AnyWidget):
     _css = """
     .rw-widget .rw-desk { padding: 6px; border: 2px solid transparent; border-radius: 6px;
       color: var(--jp-ui-font-color1); }
+    .rw-widget .rw-desk input:not(.rw-grow) { width: 7em; }
     .rw-widget .rw-desk:focus-within { border-color: #2f74c0; }
     .rw-widget .rw-desk:not(:focus-within)::after { content: "Click on the desk to use its keys.";
       opacity: 0.8; font-size: 0.85em; }
     """
-    view = traitlets.Dict[str, Any]().tag(sync=True)
+    view: "traitlets.Dict[str, Any]" = traitlets.Dict().tag(sync=True)
 
 
 class Desk(ProjectWidget):

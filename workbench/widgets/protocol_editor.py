@@ -22,8 +22,8 @@ class _KeyField(anywidget.AnyWidget):
 
     _esm = """
     export default { render({ model, el }) {
-      el.innerHTML = `<label class="widget-inline-hbox widget-text" style="width: 46em; max-width: 98%; margin: 2px">
-        <span class="widget-label" style="width: 16em">API key</span>
+      el.innerHTML = `<label class="widget-inline-hbox widget-text" style="width: 54em; max-width: 98%; margin: 2px">
+        <span class="widget-label" style="width: 19em">API key</span>
         <input type="password" autocomplete="off"
           placeholder="Kept in memory only. Blank uses the environment's."></label>`;
       el.oninput = (event) => model.send({ key: event.target.value });
@@ -58,8 +58,8 @@ class ProtocolEditor(ProjectWidget):
                 self.button("Cancel", self._close_form),
             ]
         )
-        criteria = [self.include, self.exclude, self.button("Save criteria", self._save_criteria)]
-        self._overview = w.VBox([*criteria, self._list, self.tie_breaker, add], layout={"align_items": "flex-start"})
+        criteria = [self.include, self.exclude, w.HBox([self.button("Save criteria", self._save_criteria, True)])]
+        self._overview = w.VBox([*criteria, self._list, self.tie_breaker, w.HBox([add])])
         self.show(self._overview, self._form, self.trial)
 
     def refresh(self) -> None:
@@ -76,7 +76,12 @@ class ProtocolEditor(ProjectWidget):
             label = html()
             label.value = f"<b>{markup.text(reviewer.name)}</b>: {markup.text(summaries.describe(reviewer))}"
             edit = self.button("Edit", partial(self._edit, reviewer))
-            rows.append(w.HBox([edit, self.button("Remove", partial(self._remove, reviewer.name)), label]))
+            rows.append(
+                w.HBox(
+                    [edit, self.button("Remove", partial(self._remove, reviewer.name)), label],
+                    layout={"align_items": "center"},
+                )
+            )
         if any(reviewer.is_embedded for reviewer in protocol.panel):
             rows.append(w.HTML(markup.paragraph(summaries.EMBEDDED_NOTE, "rw-quiet")))
         self._list.children = [w.HTML("<b>Reviewers</b>"), *rows]

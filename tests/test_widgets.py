@@ -1,0 +1,124 @@
+import threading
+
+import ipywidgets as w
+import pytest
+from scripted import error
+from support import column, llm, protocol, studies, until
+
+from workbench import Project, Team
+from workbench.widgets import Dashboard, Desk, ProtocolEditor, RunMonitor, Workbench, base
+
+
+@pytest.fixture(autouse=True)
+def closed():
+    yield
+    w.Widget.close_all()
+
+
+@pytest.fixture
+def scored(empty):
+    empty.import_records(studies(4, left=[5, 5, 1, 5], right=[1, 1, 1, 5]), keep_duplicates=True)
+    empty.run(protocol(column("left"), column("right")), show_progress=False)
+    return empty
+
+
+def descendants(widget):
+    yield widget
+    for child in getattr(widget, "children", ()):
+        yield from descendants(child)
+
+
+def click(widget, label):
+    next(child for child in descendants(widget) if isinstance(child, w.Button) and child.description == label).click()
+
+
+def from_browser(widget, **content):
+    widget._handle_custom_msg(content, [])
+
+
+def test_running_a_cell_again_leaks_no_thread(scored):
+    before = set(threading.enumerate())
+    made = [Workbench(scored.path, by="me") for _ in range(4)]
+    assert [thread.name for thread in set(threading.enumerate()) - before] in ([], ["workbench-widgets"])
+    assert {*base._newest.values(), *base._on_screen} == {made[-1], *made[-1].parts}
+    made[-1].close()
+    until(lambda: all(thread.name != "workbench-widgets" for thread in threading.enumerate()), 5)
+
+
+def test_a_decision_from_elsewhere_shows_within_two_seconds(scored):
+    desk, dashboard = Desk(scored, by="me"), Dashboard(scored)
+    assert "2 left." in desk.screen.view["html"]
+    Project(scored.path).decide(2, "exclude", by="colleague")
+    until(lambda: "1 left." in desk.screen.view["html"] and "Exclude<b>2<" in dashboard.summary.value, 2)
+
+
+def test_a_busy_widget_does_not_hold_up_the_others(scored):
+    monitor, desk = RunMonitor(scored), Desk(scored, by="me")
+    with monitor._busy:
+        for record_id in (1, 2):
+            scored.decide(record_id, "exclude", by="colleague")
+            until(lambda left=2 - record_id: f"{left} left." in desk.screen.view["html"], 2)
+
+
+def test_the_desk_asks_for_a_name_and_signs_with_it(scored):
+    desk = Desk(scored, blind=True)
+    click(desk, "Start")
+    assert 'role="alert"' in desk.message.value
+    desk.name.value = "me"
+    click(desk, "Start")
+    view = desk.screen.view
+    assert "right" not in view["html"]
+    from_browser(desk.screen, action="decide", value="include", turn=view["turn"], record=view["record"])
+    assert scored.people() == ["me"] and not desk.message.value
+
+
+def test_the_dashboard_lists_a_cell_and_keeps_to_blind_mode(scored):
+    dashboard = Dashboard(scored, by="me")
+    dashboard.choose_cell(1, 1)
+    assert "Study 3" in dashboard.listing.value and "Study 1" not in dashboard.listing.value
+    scored.set_team(Team(blind=True))
+    until(lambda: "Study 3" not in dashboard.listing.value, 5)
+    assert "Blind mode" in dashboard.summary.value and not dashboard.message.value
+
+
+def test_errors_are_plain_messages(project, server, monkeypatch):
+    project.set_protocol(protocol(llm(server)))
+    monitor = RunMonitor(project)
+    monitor.budget.value = "a lot"
+    monitor.start_button.click()
+    assert "The budget must be a number" in monitor.message.value
+    monitor.budget.value = "$1"
+    server.script = lambda call: error(400, "<b>refused</b>")
+    monitor.start_button.click()
+    until(lambda: "&lt;b&gt;refused" in monitor.failures.value and not project.progress().running)
+
+    def broken():
+        raise ValueError("<i>")
+
+    monkeypatch.setattr(project, "estimate", broken)
+    monitor.estimate_button.click()
+    assert "Something went wrong" in monitor.message.value and "<i>" not in monitor.message.value
+
+
+def test_an_unreadable_upload_is_explained(empty):
+    data = Workbench(empty).data
+    file = {"name": "search.csv", "type": "text/csv", "size": 0, "last_modified": 0, "content": memoryview(b"")}
+    data.upload.set_state({"value": [file]})
+    assert 'role="alert"' in data.message.value and "search.csv" in data.message.value
+
+
+def test_a_reviewer_is_tried_and_saved_and_its_key_is_in_no_state(project, server):
+    editor = ProtocolEditor(project)
+    editor.include.value = "Adults after a stroke\n\nA randomised trial"
+    click(editor, "Save criteria")
+    click(editor, "Add a reviewer")
+    typed = {"name": "local", "provider": "OpenAI-compatible address", "model": "small", "api_base": server.url}
+    for name, value in typed.items():
+        editor.fields[name].value = value
+    from_browser(editor.fields["key"], key="sk-secret")
+    click(editor, "Try on one record")
+    until(lambda: "The exact prompt" in editor.trial.value)
+    assert server.calls[0].headers["authorization"] == "Bearer sk-secret"
+    assert "sk-secret" not in str(w.Widget.get_manager_state())
+    click(editor, "Save reviewer")
+    assert len(project.protocol.criteria.include) == 2 and project.has_key(project.protocol.reviewer("local"))
