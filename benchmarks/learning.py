@@ -16,7 +16,7 @@ from workbench.analysis import ranking
 from workbench.models.embedder import Embedder
 from workbench.reviewing.similarity import query
 
-GRID = [ranking.Settings(*values) for values in itertools.product((1.0, 3.0, 10.0), (0.5, 1.0), (2.0, 10.0), (0, 100))]
+GRID = [ranking.Settings(*values) for values in itertools.product((1.0, 3.0, 10.0), (0.15, 0.25), (1.0, 3.0))]
 LLM_COLUMNS = ["gemini_flash", "gpt4o_mini", "gpt4o"]
 
 # Its default model, given one random include and one random exclude, which count as read.

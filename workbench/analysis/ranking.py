@@ -1,6 +1,7 @@
 """Which records are likeliest to be included: from the criteria at first, then from what people decide."""
 
 import math
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.feature_extraction.text import HashingVectorizer
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, HashingVectorizer
 from sklearn.svm import LinearSVC
 
 from workbench.reviewing.similarity import Vector, standardise
@@ -16,46 +17,50 @@ from workbench.reviewing.similarity import Vector, standardise
 Rows: TypeAlias = NDArray[np.intp]
 Words: TypeAlias = Any  # a CSR matrix: the criteria's row, and then one for each record
 
+_STEM = r"\b(\w{2,6})\w*"  # a word's first six letters, so that "randomised" meets "randomization"
 _BUCKETS = 2**21
 _CHUNK = 1000
 _C = 0.11
 _TOP = 20
-_MOST_EXAMPLES = 3000  # of each class, which bounds the time and memory of a retrain
+_MOST_EXAMPLES = 3000  # of each class, drawn at random, which bounds the time and memory of a retrain
 _EXCLUDES_PER_INCLUDE = 20  # that many excludes teach about as much as one include
 _GROWTH = 25  # a replay retrains whenever it has read another 25th of what it had
+# liblinear has one random generator for all threads, so the desk could disturb a seeded replay.
+_FITTING = threading.Lock()
 
 
 class Settings(NamedTuple):
     """One set for all reviews. benchmarks/learning.py --select chooses it."""
 
-    include_weight: float = 3.0  # of all the includes together, against all the excludes
-    meaning_weight: float = 0.5  # of the embedding, against the words
-    patience: float = 2.0  # includes found by the time that decisions count as much as the criteria
-    presumed: int = 100  # unread records drawn at random and taken as excludes, as most of them are
+    include_weight: float = 1.0  # of all the includes together, against all the excludes
+    meaning_weight: float = 0.15  # of the embedding, against the words
+    patience: float = 3.0  # includes found by the time that decisions count as much as the criteria
 
 
 DEFAULTS = Settings()
 
 
 def weigh_words(criteria: str, texts: Iterable[str]) -> Words:
-    """TF-IDF of words and pairs of words. Hashed, since a vocabulary of pairs would outweigh the matrix."""
+    """TF-IDF of stems and pairs of stems. Hashed, since a vocabulary of pairs would outweigh the matrix."""
     hasher = HashingVectorizer(
         ngram_range=(1, 2),
-        stop_words="english",
+        token_pattern=_STEM,
         n_features=_BUCKETS,
         alternate_sign=False,
         norm=None,
         dtype=np.float32,
     )
-    rest = chain([criteria], texts)
+    # Small words tell kinds of abstract apart, but in the criteria they would match by accident.
+    wanted = " ".join(word for word in criteria.lower().split() if word not in ENGLISH_STOP_WORDS)
+    rest = chain([wanted], texts)
     chunks = []
     frequency = np.zeros(_BUCKETS, dtype=np.int64)
     while batch := list(islice(rest, _CHUNK)):
         chunks.append(hasher.transform(batch))
         frequency += np.bincount(chunks[-1].indices, minlength=_BUCKETS)
     rarity = (1 + np.log((1 + sum(chunk.shape[0] for chunk in chunks)) / (1 + frequency))).astype(np.float32)
-    # A term of one text alone says nothing about any other.
-    shared = np.flatnonzero(frequency > 1)
+    # A term of one record alone says nothing about any other.
+    shared = np.union1d(np.flatnonzero(frequency > 1), chunks[0][0].indices)
     for number, chunk in enumerate(chunks):
         chunk.data = (1 + np.log(chunk.data)) * rarity[chunk.indices]
         lengths = np.sqrt(np.asarray(chunk.multiply(chunk).sum(axis=1)).ravel())
@@ -90,11 +95,11 @@ class Ranker:
         opinion = _centred(scores, self.size)
         known = np.full(self.size, -1)
         known[list(labels)] = list(labels.values())
-        includes, excludes, unread = (self._shuffled[known[self._shuffled] == value] for value in (1, 0, -1))
+        includes, excludes = (self._shuffled[known[self._shuffled] == value] for value in (1, 0))
         score = standardise(self._likeness + standardise(opinion))
-        against = np.concatenate([excludes[:_MOST_EXAMPLES], unread[: min(self._settings.presumed, len(unread) // 2)]])
-        # The criteria stand as one include, so that excludes teach something before any is found.
-        towards = np.append(includes[:_MOST_EXAMPLES], np.full(int(self._has_criteria), -1))
+        # Until there are both classes, the criteria stand as an include and the worst matches as excludes.
+        towards = includes if len(includes) else np.full(int(self._has_criteria), -1)
+        against = excludes if len(excludes) else self._worst(score, known < 0)
         if labels and len(towards) and len(against):
             learned = self._fit(towards, against, opinion, self._settings.include_weight)
             taught = len(includes) + len(excludes) / _EXCLUDES_PER_INCLUDE
@@ -105,6 +110,12 @@ class Ranker:
     def _sorted(self, score: Vector) -> Rows:
         return self._shuffled[np.argsort(-score[self._shuffled], kind="stable")]
 
+    def _worst(self, score: Vector, among: NDArray[np.bool_]) -> Rows:
+        """The lower half of the ranking, shuffled."""
+        lower = np.zeros(self.size, dtype=bool)
+        lower[self._sorted(score)[self.size // 2 :]] = True
+        return self._shuffled[(lower & among)[self._shuffled]]
+
     def _from_criteria(self, vectors: NDArray[np.float32] | None) -> Vector:
         score = standardise((self._words @ self._words[0].toarray().ravel())[1:].astype(float))
         if vectors is not None:
@@ -112,12 +123,13 @@ class Ranker:
         top = min(_TOP, self.size // 10)
         if top >= 3:
             # Treat the best matches as includes, to learn the words that the criteria did not use.
-            order = self._sorted(score)
-            score = score + self._fit(order[:top], order[self.size // 2 :][:_MOST_EXAMPLES], np.zeros(self.size), 1)
+            worst = self._worst(score, np.ones(self.size, dtype=bool))
+            score = score + self._fit(self._sorted(score)[:top], worst, np.zeros(self.size), 1)
         return standardise(score)
 
     def _fit(self, includes: Rows, excludes: Rows, opinion: Vector, include_weight: float) -> Vector:
         """A linear SVM's standardised score for every record. Position -1 is the criteria."""
+        includes, excludes = includes[:_MOST_EXAMPLES], excludes[:_MOST_EXAMPLES]
         rows = np.concatenate([includes, excludes]) + 1
         opinion = np.append(0.0, opinion)
         dense = np.column_stack([self._meaning[rows], opinion[rows]])
@@ -125,7 +137,8 @@ class Ranker:
         included = np.arange(len(rows)) < len(includes)
         weights = np.where(included, include_weight / len(includes), 1 / len(excludes))
         model = LinearSVC(C=_C, dual=True, tol=1e-2, random_state=self._seed % 2**32)
-        model.fit(features, included, sample_weight=weights / weights.mean())
+        with _FITTING:
+            model.fit(features, included, sample_weight=weights / weights.mean())
         of_words, of_meaning, of_opinion = np.split(model.coef_[0].astype(np.float32), [self._words.shape[1], -1])
         score = self._words @ of_words + self._meaning @ of_meaning + opinion * of_opinion
         return standardise(score[1:])

@@ -90,7 +90,7 @@ class Learner:
                 order = self.retrain(board)
             except WorkbenchError as error:
                 _log.warning("The queue keeps its last order. %s", error)
-            except Exception:
+            except Exception:  # noqa: BLE001 - a dead thread would never be started again
                 _log.exception("The queue keeps its last order.")
             else:
                 with self._lock:
