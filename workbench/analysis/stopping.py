@@ -41,7 +41,7 @@ class Stopping:
         if self.p < 1 - self.confidence:
             waiting = plural(self.unread_without_abstract, "record")
             return f"The stopping test for {goal} waits until people have read {waiting} without an abstract ({read})."
-        return f"The stopping test for {goal} is not met (p = {self.p:.2f}; {read})."
+        return f"The stopping test for {goal} is not met (p = {self.p:.2f}; {read}): more includes may be unread."
 
 
 def test(states: Sequence[State], target: float, confidence: float) -> Stopping:
