@@ -21,6 +21,8 @@ _STYLE = (
     " .rw-widget .rw-table { font-size: 1em; margin-bottom: 0.6em; }"
     " .rw-widget .modebar-container { display: none; }"  # Plotly's tools cover the titles
     " .rw-widget .rw-card .rw-table { font-size: 0.87em; }"
+    " .rw-widget .rw-notice { margin-bottom: 0.5em; }"
+    " .rw-widget .jupyter-widget-tab .lm-TabBar-tab { flex-basis: 13em !important; }"
 )
 # Each kind of widget's newest instance on each project, and any other that is on screen.
 _newest: dict[tuple[type, object], "ProjectWidget"] = {}

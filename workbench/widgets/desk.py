@@ -64,5 +64,6 @@ class Desk(ProjectWidget):
 
     def refresh(self) -> None:
         reveal(self._asking, not self._sitting)
+        reveal(self.screen, self._sitting)
         if self._sitting:
             self.screen.view = self._sitting.view()
