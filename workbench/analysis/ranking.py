@@ -22,6 +22,7 @@ _BUCKETS = 2**21
 _CHUNK = 1000
 _C = 0.11
 _TOP = 20
+_SCORES_WEIGHT = 0.25  # small, or the includes that the reviewers missed would come last
 _MOST_EXAMPLES = 3000  # of each class, drawn at random, which bounds the time and memory of a retrain
 _EXCLUDES_PER_INCLUDE = 20  # that many excludes teach about as much as one include
 _GROWTH = 25  # a replay retrains whenever it has read another 25th of what it had
@@ -114,14 +115,15 @@ class Ranker:
         """The lower half of the ranking, shuffled."""
         lower = np.zeros(self.size, dtype=bool)
         lower[self._sorted(score)[self.size // 2 :]] = True
-        return self._shuffled[(lower & among)[self._shuffled]]
+        worst: Rows = self._shuffled[(lower & among)[self._shuffled]]
+        return worst
 
     def _from_criteria(self, vectors: NDArray[np.float32] | None) -> Vector:
         score = standardise((self._words @ self._words[0].toarray().ravel())[1:].astype(float))
         if vectors is not None:
             score = score + standardise((vectors[1:] @ vectors[0]).astype(float))
         top = min(_TOP, self.size // 10)
-        if top >= 3:
+        if top >= 3 and score.any():
             # Treat the best matches as includes, to learn the words that the criteria did not use.
             worst = self._worst(score, np.ones(self.size, dtype=bool))
             score = score + self._fit(self._sorted(score)[:top], worst, np.zeros(self.size), 1)
@@ -131,7 +133,7 @@ class Ranker:
         """A linear SVM's standardised score for every record. Position -1 is the criteria."""
         includes, excludes = includes[:_MOST_EXAMPLES], excludes[:_MOST_EXAMPLES]
         rows = np.concatenate([includes, excludes]) + 1
-        opinion = np.append(0.0, opinion)
+        opinion = np.append(0.0, opinion) * _SCORES_WEIGHT
         dense = np.column_stack([self._meaning[rows], opinion[rows]])
         features = sparse.hstack([self._words[rows], sparse.csr_matrix(dense)], format="csr")
         included = np.arange(len(rows)) < len(includes)
