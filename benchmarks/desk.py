@@ -4,6 +4,7 @@ import random
 import statistics
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import common  # noqa: F401
@@ -38,8 +39,17 @@ with tempfile.TemporaryDirectory() as folder:
             page.evaluate(STOPWATCH)
             page.keyboard.press(verdict[0])
             times.append(page.evaluate("window.lap"))
+        delays = []
+        for number in range(10):
+            time.sleep(draw.random())
+            project.decide(on_screen(page), "include", by=f"colleague-{number}")
+            start = time.perf_counter()
+            page.wait_for_function(f"document.body.innerText.includes('colleague-{number}: include')")
+            delays.append(time.perf_counter() - start)
+            project.undo(by=f"colleague-{number}")
     board = project.board()
     stored = {key: board.states[key].verdict for key in board.decided}
 landed = sum(stored.get(key) == verdict for key, verdict in pressed.items())
 print(f"{COUNT:,} records: {landed} of 100 decisions on the record shown, {len(stored)} stored")
 print(f"median {statistics.median(times):.0f} ms, 95th percentile {statistics.quantiles(times, n=20)[-1]:.0f} ms")
+print(f"a decision from another process shows in {statistics.median(delays):.1f} s (slowest {max(delays):.1f} s)")

@@ -52,7 +52,7 @@ def render(project: Project) -> None:
     _desk(sitting, st.components.v2.component("desk", js=_SCRIPT, isolate_styles=False))
 
 
-@st.fragment(run_every=1.5)
+@st.fragment(run_every=1)
 def _desk(sitting: Sitting, mount: Any) -> None:
     with screen.explained():
         session.require("adjudicate", sitting.project)  # a fragment runs without the page's own check

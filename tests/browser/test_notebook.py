@@ -126,11 +126,9 @@ def test_a_review_in_jupyterlab_beside_the_app(browser, page, empty, server, tmp
         see(colleague, "3 left.")
         decide_by_key(colleague, "s")  # the first is on the notebook's screen
         assert decide_by_key(colleague, "i") not in decided
-        # Two seconds, or as many times longer as the machine is overloaded.
-        promptly = 2000 * max(1, psutil.getloadavg()[0] / psutil.cpu_count())
-        expect(desk).to_contain_text("2 left.", timeout=promptly)
+        expect(desk).to_contain_text("2 left.")
         decide_by_key(page, "e")
-        expect(colleague.get_by_text("1 left.")).to_be_visible(timeout=promptly)
+        expect(colleague.get_by_text("1 left.")).to_be_visible()
         colleague.close()
 
         dashboard = run_cell(page, 3)

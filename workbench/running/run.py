@@ -7,6 +7,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Generator, Mapping
+from concurrent.futures import CancelledError
 from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import islice
@@ -110,6 +111,8 @@ class Run:
             self._review()
         except Deferred:
             pass
+        except CancelledError:  # the process is closing, and has ended the event loop's work
+            self._ending = "interrupted"
         except Exception as error:  # noqa: BLE001 - shown with the run, and raised by wait()
             self._error = error
             self._progress.messages.append(str(error) if isinstance(error, StorageError) else f"It stopped: {error!r}")
