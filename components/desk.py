@@ -106,7 +106,11 @@ class Sitting:
         elif action == "search":
             self._search(value.strip())
         elif action == "bulk" and value in ("include", "exclude", "unsure") and self.queue != AUDIT:
-            self.bulk = Bulk(value, self.queues.waiting(self.queue))
+            ids = self.queues.open_to_bulk(self.queue)
+            self.bulk = Bulk(value, ids) if ids else None
+            self.message = (
+                "" if ids else "A bulk decision leaves alone what people have decided, which is all of these."
+            )
         elif action == "confirm" and bulk:
             self.project.decide_many(
                 bulk.ids, bulk.verdict, by=self.by, note=note, saw_models=not self.queues.team.blind

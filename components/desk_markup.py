@@ -34,7 +34,7 @@ def render(sitting: "Sitting", counts: Mapping[str, int], why: str, dossier: Dos
         f'<option value="{name}"{" selected" if name == sitting.queue else ""}>{markup.text(label)}</option>'
         for name, label in choices.items()
     )
-    bulk = "".join(f'<option value="{verdict}">{verdict.capitalize()} all {left:,}</option>' for verdict in _KEYS)
+    bulk = "".join(f'<option value="{verdict}">{verdict.capitalize()} all</option>' for verdict in _KEYS)
     top = (
         _select("queue", "Queue", options)
         + f'<input data-action="search" name="search" aria-label="Search" placeholder="Search" '

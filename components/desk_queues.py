@@ -84,6 +84,13 @@ class DeskQueues:
             ]
         return sorted(state.id for state in found if not self.hides(state))
 
+    def open_to_bulk(self, queue: str) -> list[int]:
+        """A bulk decision never replaces one's own reading, settles a second look, or enters an audit's sample."""
+        waiting = [] if queue in SECOND_LOOKS else self.waiting(queue)
+        return [
+            key for key in waiting if key not in self.audit and not self.board.states[key].people.decided_by(self._by)
+        ]
+
     def _likeliest(self) -> list[int]:
         if self._rounds[0] != (revision := self._project.revision()):
             self._rounds = (revision, self._project.search_rounds())

@@ -66,6 +66,15 @@ def test_a_bulk_decision_is_counted_confirmed_and_undone_at_once(screened):
     assert screened.status()["decided_by_people"] == 0
 
 
+def test_a_bulk_decision_on_a_search_leaves_ones_own_decisions_alone(screened):
+    screened.decide(2, "include", by="me")
+    desk = Sitting(screened, "me")
+    act(desk, "search", "walking")
+    assert "Yes, exclude 4 records" in act(desk, "bulk", "exclude")["html"]
+    act(desk, "confirm")
+    assert screened.results()["verdict"].tolist() == ["exclude", "include", "exclude", "exclude", "exclude"]
+
+
 def test_two_people_get_different_records_when_one_is_enough(screened):
     one, two = Sitting(screened, "one"), Sitting(screened, "two")
     assert one.view()["record"] != two.view()["record"]

@@ -47,6 +47,8 @@ def store_protocol(connection: Connection, protocol: Protocol) -> None:
 def check_inputs(connection: Connection, protocol: Protocol) -> None:
     if not records.counts(connection)[0]:
         raise InputError("The project has no records yet. Import a file first.")
+    if any(round_.stage != "abstract" for round_ in protocol.rounds):
+        raise ProtocolError('Reviewers read titles and abstracts only. Remove the rounds with stage = "full_text".')
     for reviewer in protocol.panel:
         if reviewer.kind == "column":
             local.column_answers(connection, reviewer)
