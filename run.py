@@ -70,7 +70,7 @@ def main(arguments: "list[str]") -> int:
     command = arguments[0] if arguments else "app"
     install(command if command in ("test", "lint", "notebook") else "")
     if command == "test":
-        return module("pytest", "-n", "2", *arguments[1:], cwd=ROOT)
+        return module("pytest", "-n", "2", "--dist", "worksteal", *arguments[1:], cwd=ROOT)
     if command == "notebook":
         return module("jupyterlab", *arguments[1:], cwd=ROOT / "examples")
     if command == "lint":

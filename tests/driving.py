@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from contextlib import contextmanager
 
+from playwright.sync_api import TimeoutError as TimedOut
 from playwright.sync_api import expect, sync_playwright
 from support import COMMAND, free_port, listening, until
 
@@ -74,9 +75,15 @@ def type_in(page, label, text):
 
 
 def choose(page, label, option):
-    page.get_by_role("combobox", name=label).first.click()
-    page.get_by_role("option", name=option).first.click()
-    settle(page)
+    for patience in (3_000, 6_000, 40_000):  # a rerun that is still drawing the page closes the list again
+        settle(page)
+        page.get_by_role("combobox", name=label).first.click()
+        try:
+            page.get_by_role("option", name=option).first.click(timeout=patience)
+            return settle(page)
+        except TimedOut:
+            page.keyboard.press("Escape")
+    raise AssertionError(f"{label} has no option {option}")
 
 
 def see(page, text):
