@@ -140,6 +140,7 @@ def launch(
         "server.port": port or next(filter(_is_free, range(8501, 8601)), 8501),
         "server.headless": not browser,
         "server.showEmailPrompt": False,
+        "logger.hideWelcomeMessage": True,  # and with it Streamlit's offers of tools for programmers
         "server.fileWatcherType": "none",
         "server.maxUploadSize": 1024,
         "client.toolbarMode": "viewer",
@@ -163,4 +164,7 @@ def launch(
         }
         print(f"Sign-in is on. People open {public.scheme}://{public.netloc}", flush=True)
         _warn_of_unknown_projects(settings)
+    else:
+        address = f"http://{f'[{host}]' if ':' in host else host}:{config['server.port']}"
+        print(f"Review Workbench is starting at {address} (Ctrl-C here closes it)", flush=True)
     st.App(main, secrets=secrets, on_script_error=_show_error).run(config=config)
