@@ -109,8 +109,11 @@ def conversation(messages: Iterable[dict[str, Any]]) -> str:
 def trial(tried: Trial) -> str:
     parts = [markup.notice(tried.error, "error")] if tried.error else []
     if tried.answer is not None:
-        answer = json.dumps(tried.answer, indent=2, ensure_ascii=False)
-        parts += ["<b>Answer</b>", markup.paragraph(answer, "rw-code")]
+        said = {key: value for key, value in tried.answer.items() if key != "checks"}
+        parts += ["<b>Answer</b>", markup.paragraph(json.dumps(said, indent=2, ensure_ascii=False), "rw-code")]
+        if checks := tried.answer.get("checks"):
+            rows = [(key, check["source"] or "Not found in the record") for key, check in checks.items()]
+            parts.append(markup.table(("Criterion", "The record's words closest to the quote"), rows))
     elif tried.replies:
         parts += ["<b>What the model sent</b>", markup.paragraph(tried.replies[-1], "rw-code")]
     parts.append(markup.paragraph(f"Cost: {money(tried.cost_usd, tried.unpriced_calls)}"))
