@@ -87,11 +87,6 @@ def load(connection: Connection, ids: Iterable[int] | None = None) -> Iterator[R
     return (Record(**json.loads(row[0])) if row[0] else _record(row[1:]) for row in rows)
 
 
-def titles(connection: Connection, ids: Iterable[int]) -> dict[int, str]:
-    condition, parameters = among("id", ids)
-    return dict(connection.execute(f"SELECT id, title FROM records WHERE {condition}", parameters))
-
-
 def members(connection: Connection, ids: Iterable[int] | None = None, after: int = 0, limit: int = -1) -> list[Member]:
     condition, parameters = among("record_id", ids)
     rows = connection.execute(

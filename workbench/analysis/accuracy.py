@@ -74,8 +74,8 @@ def from_people(board: Board) -> Labels:
     labels = Labels()
     prioritised = swayed = 0
     for record_id in sorted(board.decided):
-        read = [decision for decision in board.states[record_id].people.standing if decision.origin != "bulk"]
-        said = people.combine(read, board.panel.stage)
+        said = people.without_bulk(board.states[record_id].people, board.panel.stage)
+        read = said.standing
         if not read or said.verdict == "unsure":
             labels.left_out["bulk" if not read else "conflict" if said.conflict else "unsure"] += 1
             continue

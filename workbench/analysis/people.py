@@ -63,3 +63,9 @@ def combine(history: Sequence[Decision], stage: str) -> People:
     verdicts = {decision.verdict for decision in counted}
     conflict = len(verdicts) > 1
     return People(tuple(decisions), "unsure" if conflict else verdicts.pop(), conflict, bool(rulings) and not conflict)
+
+
+def without_bulk(decided: People, stage: str) -> People:
+    """What stands when bulk decisions, which say nothing of a record's text, are left out."""
+    rest = [decision for decision in decided.standing if decision.origin != "bulk"]
+    return decided if len(rest) == len(decided.standing) else combine(rest, stage)

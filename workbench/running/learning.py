@@ -188,14 +188,11 @@ def _batches(database: Database, corpus: _Corpus) -> Iterator[list[str]]:
 
 
 def _read_by_people(board: Board, ids: Sequence[int]) -> dict[int, bool]:
-    """Whether each decided position is an include. A bulk decision says nothing of the record's text."""
+    """Whether each decided position is an include."""
     labels = {}
     for position, key in enumerate(ids):
         if key in board.decided:
-            decided = board.states[key].people
-            read = [decision for decision in decided.standing if decision.origin != "bulk"]
-            if len(read) < len(decided.standing):
-                decided = people.combine(read, board.panel.stage)
+            decided = people.without_bulk(board.states[key].people, board.panel.stage)
             if decided.verdict in ("include", "exclude"):
                 labels[position] = decided.verdict == "include"
     return labels
