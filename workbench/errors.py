@@ -13,6 +13,18 @@ class ProtocolError(InputError):
     """The criteria, reviewers or rounds cannot be used as they are."""
 
 
+class ConsentError(ProtocolError):
+    """A protocol from a file would read local files or send a key somewhere, and the user has not agreed."""
+
+    def __init__(self, requests: list[str]) -> None:
+        listing = "".join(f"\n- {request}" for request in requests)
+        super().__init__(
+            f"This protocol came from a file, and asks to:{listing}\n"
+            "If you trust it, agree in the app, add --trust to the command, or pass trust=True in Python."
+        )
+        self.requests = requests
+
+
 class StorageError(WorkbenchError):
     """The project file cannot be read or written."""
 

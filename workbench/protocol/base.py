@@ -1,7 +1,7 @@
 """The base of the protocol's models: frozen, strict about names, and plain about mistakes."""
 
 import difflib
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 from pydantic_core import ErrorDetails
@@ -12,13 +12,16 @@ from workbench.wording import html_summary
 
 class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, hide_input_in_errors=True)
+    noun: ClassVar[str] = ""  # how messages name it, if not by its class
 
     def __init__(self, /, **values: Any) -> None:
+        name = values.get("name")
+        subject = (self.noun or type(self).__name__) + (f' "{name}"' if isinstance(name, str) and name else "")
         try:
             super().__init__(**values)
+        except ProtocolError as error:  # from one of its parts
+            raise ProtocolError(f"{subject}: {error}" if name else str(error)) from None
         except ValidationError as error:
-            name = values.get("name")
-            subject = type(self).__name__ + (f' "{name}"' if isinstance(name, str) and name else "")
             problems = " ".join(self._explain(detail) for detail in error.errors()[:4])
             raise ProtocolError(f"{subject}: {problems}") from None
 

@@ -1,55 +1,84 @@
-"""One reviewer: who answers, through which model, and within which limits."""
+"""One reviewer: what it is asked, what it is shown, and who it speaks as."""
 
 import re
 from typing import Any, Literal, Self
-from urllib.parse import urlsplit
 
-from pydantic import Field, JsonValue, field_validator, model_validator
+from pydantic import BaseModel, field_validator, model_validator
 
-from workbench.protocol.base import Frozen
+from workbench.protocol import clashes, filters, templates
+from workbench.protocol.code import Code
+from workbench.protocol.parts import DataField, Example, Options, Question, Scale, Score, Survey, Voting
+from workbench.protocol.roles import Role
+from workbench.records import SHOWN_FIELDS
 
 SEMANTIC = "local/semantic"
 KEYWORDS = "local/keywords"
 
-_SECRET = re.compile(r"(^|[_-])(api[_-]?key|key|secret|password|credentials?|token|authorization|headers)$", re.I)
-_RESERVED = re.compile(
-    r"mock_.*|.*fallback.*|.*callbacks?|.*_(url|base|endpoint|host)|aws_(?!region_name).*|model|model_list|messages|"
-    r"response_format|tools|tool_choice|stream|n|client|custom_llm_provider|max_retries|num_retries|ssl_verify"
-)
+Kind = Literal["screening", "scoring", "abstraction", "classifier", "judge", "questions", "text", "custom", "column"]
+HOOKS = ("on_start", "on_finish", "on_error")
 
 
-class Price(Frozen):
-    """US dollars per million tokens. Zero for both declares a model free."""
-
-    input: float = Field(ge=0)
-    output: float = Field(ge=0)
-    cached_input: float | None = Field(default=None, ge=0)
-
-    def cost(self, input_tokens: float, output_tokens: float, cached_tokens: float = 0) -> float:
-        discount = 0.0 if self.cached_input is None else self.input - self.cached_input
-        return (input_tokens * self.input - cached_tokens * discount + output_tokens * self.output) / 1e6
-
-
-class Reviewer(Frozen):
-    """An LLM, an embedded ranker, or a column of scores that came with the data."""
+class Reviewer(Role):
+    """An LLM, a decision model, an embedded ranker, or a column of scores that came with the data."""
 
     name: str
-    kind: Literal["screening", "column"] = "screening"
-    model: str = ""
-    api_base: str | None = None
-    api_key_env: str | None = None
+    kind: Kind = "screening"
+    role: str = ""  # one of the protocol's roles, in place of a model of its own
+
+    # What it is asked. clashes.py says which kind takes which.
+    task: str = ""
+    rules: str = ""
+    evidence: bool = True  # ask for a quote for each criterion or field
+    scale: Scale = ()
+    scale_descriptions: Options = {}
+    fields: dict[str, DataField] = {}
+    labels: Options = {}
+    multiple: bool = False
+    rubric: dict[str, Score] = {}
+    questions: dict[str, Question] = {}
+    answer_model: Code | None = None
+    answer_keys: tuple[str, ...] = ()  # the answer model's, so that exports need no Python class
+    reasoning: Literal["none", "brief", "step_by_step"] | None = None
+    vote: Voting | None = None
+
+    # What it is shown.
+    inputs: tuple[str, ...] | None = None
+    input_description: str = ""
+    image_column: str = ""
+    examples: tuple[Example, ...] = ()
+    context: str = ""
+    context_column: str = ""
+    context_function: Code | None = None
+
+    # Its prompts.
+    system: str | None = None  # the whole system message; "" sends none
     persona: str = ""
-    evidence: bool = True  # ask for a status and a quote for each criterion
-    model_args: dict[str, JsonValue] = {}
-    price: Price | None = None
-    max_concurrent_requests: int = Field(default=10, ge=1, le=1000)
-    requests_per_minute: float | None = Field(default=None, gt=0)
-    tokens_per_minute: float | None = Field(default=None, gt=0)
-    max_retries: int = Field(default=2, ge=0, le=10)
-    timeout: float = Field(default=120, gt=0)
+    persona_template: str = ""
+    survey: Survey | None = None
+    instructions: str = ""
+    combination: str = ""
+    prompts: dict[str, str] = {}
+    prompt_folder: str | None = None
+
+    on_start: Code | None = None
+    on_finish: Code | None = None
+    on_error: Code | None = None
+
     model_folder: str | None = None
     column: str = ""
     column_values: Literal["auto", "scores", "verdicts"] = "auto"
+
+    def __init__(self, /, **values: Any) -> None:
+        if callable(values.get("context")):
+            values["context_function"] = values.pop("context")
+        if isinstance(scale := values.get("scale"), dict):
+            numbers = [filters.plain(level) for level in scale]
+            numeric = all(isinstance(number, int | float) for number in numbers)
+            values |= {"scale": numbers if numeric else list(scale), "scale_descriptions": scale}
+        if isinstance(model := values.get("answer_model"), type) and issubclass(model, BaseModel):
+            keys = [field.serialization_alias or name for name, field in model.model_fields.items()]
+            values = {"kind": "custom", **values, "answer_keys": keys}
+        super().__init__(**values)
 
     @property
     def is_embedded(self) -> bool:
@@ -57,7 +86,46 @@ class Reviewer(Frozen):
 
     @property
     def is_llm(self) -> bool:
+        """Whether it calls a model, as a decision model does too."""
         return self.kind != "column" and not self.is_embedded
+
+    @property
+    def votes(self) -> bool:
+        return self.vote is not None or self.kind in ("screening", "column")
+
+    @property
+    def quotes(self) -> bool:
+        """Whether its answers carry quotes that are checked."""
+        return self.evidence and self.is_llm and self.api == "chat" and self.kind in ("screening", "abstraction")
+
+    @property
+    def reasons(self) -> str:
+        """`reasoning`, or else what its kind does by default."""
+        return self.reasoning or ("brief" if self.kind in ("screening", "scoring", "classifier") else "none")
+
+    @property
+    def shown_columns(self) -> tuple[str, ...]:
+        return SHOWN_FIELDS if self.inputs is None else self.inputs
+
+    @property
+    def chosen_columns(self) -> dict[str, str]:
+        """The columns that it asks for by name, each with the setting that names it."""
+        named = dict.fromkeys(self.inputs or (), "inputs")
+        named |= {getattr(self, setting): setting for setting in ("image_column", "context_column", "column")}
+        return {column: setting for column, setting in named.items() if column}
+
+    @property
+    def code(self) -> dict[str, Code]:
+        settings = ("answer_model", "context_function", *HOOKS)
+        return {setting: code for setting in settings if (code := getattr(self, setting))}
+
+    @property
+    def overrides(self) -> dict[str, str]:
+        """`prompts`, with "system" standing for this kind's."""
+        return {f"{self.kind}.system" if step == "system" else step: text for step, text in self.prompts.items()}
+
+    def settings(self) -> dict[str, Any]:
+        return {"name": self.name} | super().settings()
 
     @field_validator("name")
     @classmethod
@@ -66,44 +134,41 @@ class Reviewer(Frozen):
             raise ValueError("use 1 to 60 letters, digits, spaces, dots, hyphens or underscores")
         return name.strip()
 
-    @field_validator("api_base")
+    @field_validator("fields", "rubric", "questions", mode="before")
     @classmethod
-    def _plain_address(cls, address: str | None) -> str | None:
-        if not address or not address.strip():
-            return None
-        parts = urlsplit(address.strip())
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
-            raise ValueError("give a full address, such as http://127.0.0.1:8000/v1")
-        if parts.username or parts.password or parts.query:
-            raise ValueError("an address must hold no password, key or ?query. Name the key's variable in api_key_env")
-        return address.strip().rstrip("/")
+    def _named_parts(cls, parts: Any, info: Any) -> Any:
+        if info.field_name == "questions" and isinstance(parts, list | tuple):
+            parts = {f"question_{number}": part for number, part in enumerate(parts, 1)}
+        if not isinstance(parts, dict):
+            return parts
+        for name in parts:
+            if not re.fullmatch(r"[^\W_][\w -]{0,59}", str(name)):
+                raise ValueError(f'"{name}" cannot name a column. Use up to 60 letters, digits, spaces or underscores')
+        short = {"fields": "type", "rubric": "description", "questions": "text"}[info.field_name]
+        return {name: part if isinstance(part, dict | BaseModel) else {short: part} for name, part in parts.items()}
 
-    @field_validator("api_key_env")
+    @field_validator("examples", mode="before")
     @classmethod
-    def _variable_name(cls, name: str | None) -> str | None:
-        # Keys are long and of mixed case: one pasted here by mistake must not be stored.
-        if name and not re.fullmatch(r"[A-Z_][A-Z0-9_]{0,63}|[a-z_]{1,40}", name):
-            raise ValueError("give the name of an environment variable, such as MY_API_KEY, and not the key itself")
-        return name or None
+    def _plain_examples(cls, examples: Any) -> Any:
+        listed = examples if isinstance(examples, list | tuple) else [examples]
+        return [{"text": example} if isinstance(example, str) else example for example in listed]
 
-    @field_validator("model_args")
+    @field_validator("reasoning", mode="before")
     @classmethod
-    def _safe_arguments(cls, arguments: dict[str, Any]) -> dict[str, Any]:
-        if secret := _secret_name(arguments):
-            raise ValueError(f"{secret} could hold a key, which is never stored. Use api_key_env")
-        for name, value in arguments.items():
-            if _RESERVED.fullmatch(name):
-                raise ValueError(f"{name} is not a model argument that can be set here. Remove it")
-            if name in ("max_tokens", "max_completion_tokens", "timeout") and not (
-                isinstance(value, int | float) and value > 0
-            ):
-                raise ValueError(f"{name} must be a number above 0")
-        # 0 from a file and 0.0 from a form are one setting, and must not buy the reviews twice.
-        return {
-            name: int(value) if isinstance(value, float) and value.is_integer() else value
-            for name, value in arguments.items()
-            if value is not None
-        }
+    def _spelling(cls, reasoning: Any) -> Any:
+        return re.sub(r"^cot$|^step.by.step$", "step_by_step", reasoning) if isinstance(reasoning, str) else reasoning
+
+    @field_validator("prompt_folder", "model_folder", mode="before")
+    @classmethod
+    def _path(cls, path: Any) -> str | None:
+        return str(path) if path else None
+
+    @field_validator("combination", "persona_template")
+    @classmethod
+    def _name_or_template(cls, setting: str, info: Any) -> str:
+        if setting and not templates.is_name(setting):
+            templates.check("it", setting, templates.FAMILIES[info.field_name.removesuffix("_template")])
+        return setting
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -112,22 +177,15 @@ class Reviewer(Frozen):
                 raise ValueError('"column" is missing. Name the column that holds the scores or verdicts')
             if self.model:
                 raise ValueError('a column reviewer calls no model. Remove "model"')
-        elif self.column:
-            raise ValueError('"column" needs kind = "column"')
+        elif self.role:
+            if self.model or self.api_base:
+                raise ValueError('"role" gives the model and its address. Remove "role", or "model" and "api_base"')
         elif not self.model.strip():
             raise ValueError(f'"model" is missing. Give a name such as openai/gpt-4o-mini, or {SEMANTIC}')
         elif self.model.startswith("local/") and not self.is_embedded:
             raise ValueError(f'there is no embedded model "{self.model}". Use {SEMANTIC} or {KEYWORDS}')
+        clashes.check(self)
         return self
-
-
-def _secret_name(arguments: dict[str, Any]) -> str | None:
-    for name, value in arguments.items():
-        if _SECRET.search(name):
-            return name
-        if isinstance(value, dict) and (inner := _secret_name(value)):
-            return inner
-    return None
 
 
 EMBEDDED_PANEL = (Reviewer(name="semantic", model=SEMANTIC), Reviewer(name="keywords", model=KEYWORDS))

@@ -1,0 +1,64 @@
+"""What each kind of reviewer gives: its columns in an export, and those that a filter or a vote can compare."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from workbench.protocol.criteria import Criterion
+
+if TYPE_CHECKING:
+    from workbench.protocol.reviewer import Reviewer
+
+
+def comparable(reviewer: "Reviewer", criteria: Sequence[Criterion]) -> list[str]:
+    """The main output first."""
+    if reviewer.kind == "screening" and reviewer.api == "decision":
+        return ["evaluation", "include_probability", "confidence", *(f"{each.key}_probability" for each in criteria)]
+    match reviewer.kind:
+        case "screening" | "column":
+            return ["evaluation", *(f"{each.key}_status" for each in criteria if reviewer.quotes)]
+        case "scoring":
+            return ["score", "certainty"]
+        case "classifier":
+            return ["labels" if reviewer.multiple else "label"]
+    return [*reviewer.fields, *reviewer.rubric, *reviewer.questions, *reviewer.answer_keys]
+
+
+def keys(reviewer: "Reviewer", criteria: Sequence[Criterion]) -> list[str]:
+    decision = reviewer.api == "decision"
+    said = ["reasoning"] if reviewer.reasons != "none" and reviewer.kind not in ("text", "custom") else []
+    voted = ["verdict"] if reviewer.vote else []
+    match reviewer.kind:
+        case "screening" if reviewer.quotes:
+            each = (f"{entry.key}_{part}" for entry in criteria for part in ("status", "quote"))
+            return ["evaluation", *said, "verdict", "gate", *each]
+        case "scoring" if decision:
+            return ["score", "certainty", "probabilities", *voted]
+        case "abstraction":
+            parts = ("", "_quote", "_check") if reviewer.quotes else ("", "_check")
+            return [*(name + part for name in reviewer.fields for part in parts), *said, *voted]
+        case "judge":
+            return [*(name + part for name in reviewer.rubric for part in ("", "_rationale")), *said, *voted]
+        case "questions" if decision:
+            extra = {"yes_no": ("",)}
+            return [
+                name + part
+                for name, question in reviewer.questions.items()
+                for part in extra.get(question.type, ("", "_confidence", "_probabilities"))
+            ] + ["refused", *voted]
+        case "text":
+            return ["text"]
+    return [*comparable(reviewer, criteria), *said, *voted]
+
+
+def levels(reviewer: "Reviewer", output: str) -> list[Any]:
+    """The values that an output can take, or none if they are not a known few."""
+    if score := reviewer.rubric.get(output):
+        return {"ordinal": list(score.scale), "binary": [True, False]}.get(score.type, [])
+    if part := reviewer.fields.get(output) or reviewer.questions.get(output):
+        if reviewer.api == "decision" and part.type != "choice":
+            return []
+        return [True, False] if part.type == "yes_no" else list(part.options)
+    if reviewer.kind == "custom":
+        return []
+    known: dict[str, Any] = {"evaluation": range(1, 6), "score": reviewer.scale}
+    return list(known.get(output, reviewer.labels if output in ("label", "labels") else ()))
