@@ -67,6 +67,14 @@ def press(page, label):
     settle(page)
 
 
+def expand(page, label):
+    """A click that lands while an expander is still sliding open is lost."""
+    settle(page)
+    page.locator("summary", has_text=label).first.click()
+    settle(page)
+    page.wait_for_function("[...document.querySelectorAll('details')].every(each => !each.style.height)")
+
+
 def type_in(page, label, text):
     box = page.get_by_label(label, exact=True).first
     box.fill(text)

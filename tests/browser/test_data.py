@@ -1,6 +1,6 @@
 import zipfile
 
-from driving import App, download, press, see, shoot, type_in, visit
+from driving import App, download, expand, press, see, shoot, type_in, visit
 
 TITLE = "Treadmill training with body weight support after stroke"
 RIS = f"TY  - JOUR\nTI  - {TITLE}\nAU  - Trial Group\nPY  - 2020\nDO  - 10.5555/a1\nAB  - An abstract.\nER  - \n"
@@ -44,7 +44,7 @@ def test_several_files_duplicates_and_undo(page, empty, tmp_path):
         shoot(page, "data-earlier")
 
         page.get_by_role("radio", name="Files").click()
-        page.get_by_text("Describe or undo an import").click()
+        expand(page, "Describe or undo an import")
         press(page, "Undo this import")
         see(page, "is undone")
         visit(page, "Report")

@@ -1,4 +1,4 @@
-from driving import App, choose, on_screen, press, see, shoot, type_in, visit
+from driving import App, choose, expand, on_screen, press, see, shoot, type_in, visit
 from scripted import agreeable, completion, screening
 from support import llm, protocol, studies, until
 
@@ -61,7 +61,7 @@ def test_pilot_budget_stop_failures_and_a_criteria_edit(page, empty, server):
         assert on_screen(page) == 3
 
         visit(page, "Criteria and reviewers")
-        page.get_by_text("Save, load or go back").click()
+        expand(page, "Save, load or go back")
         choose(page, "Protocols that were run before", "Version 1")
         press(page, "Go back to this protocol")
         see(page, "current again")

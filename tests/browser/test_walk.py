@@ -1,4 +1,4 @@
-from driving import App, choose, download, press, see, settle, shoot, type_in, visit
+from driving import App, choose, download, expand, press, see, settle, shoot, type_in, visit
 from playwright.sync_api import expect
 from scripted import screening
 from support import read_csv, studies, until
@@ -15,7 +15,7 @@ def add_reviewer(page, name, server):
     type_in(page, "Model", name)
     type_in(page, "Endpoint address", server.url)
     type_in(page, "API key", KEY)
-    page.get_by_text("More options").click()
+    expand(page, "More options")
     type_in(page, "Requests at once", "2")
     type_in(page, "Input price, USD per million tokens", "1")
     type_in(page, "Output price, USD per million tokens", "2")
