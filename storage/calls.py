@@ -9,6 +9,14 @@ SENT = "sent"  # no answer yet; after a crash, none ever
 RECEIVED = "received"  # answered, and not rejected: it is used again rather than bought again
 
 
+class Subject(NamedTuple):
+    """The review that a call is for."""
+
+    record_id: int | None
+    version_id: int
+    shown: str | None = None  # None outside a run
+
+
 class Usage(NamedTuple):
     input_tokens: int | None = None
     output_tokens: int | None = None
@@ -31,9 +39,9 @@ class Spending(NamedTuple):
     unanswered_calls: int  # timed out or cut off: the provider may have charged for them
 
 
-def open_call(connection: Connection, run_id: int | None, record_id: int | None, version_id: int, request: str) -> int:
-    subject = {"run_id": run_id, "record_id": record_id, "version_id": version_id, "request_hash": request}
-    return insert(connection, "calls", outcome=SENT, sent_at=now(), **subject)
+def open_call(connection: Connection, run_id: int | None, subject: Subject, request: str) -> int:
+    values = {"run_id": run_id, "request_hash": request, **subject._asdict()}
+    return insert(connection, "calls", outcome=SENT, sent_at=now(), **values)
 
 
 def receive(connection: Connection, call_id: int, body: str, served_model: str, usage: Usage) -> None:
@@ -52,13 +60,22 @@ def reject(connection: Connection, call_id: int, cause: str, message: str, free:
     )
 
 
-def saved_reply(connection: Connection, record_id: int, version_id: int, request: str) -> tuple[int, str] | None:
+def saved_reply(connection: Connection, subject: Subject, request: str) -> tuple[int, str] | None:
     row = connection.execute(
         "SELECT id, body FROM calls JOIN replies ON call_id = id "
         "WHERE record_id = ? AND version_id = ? AND request_hash = ? AND outcome = ?",
-        (record_id, version_id, request, RECEIVED),
+        (subject.record_id, subject.version_id, request, RECEIVED),
     ).fetchone()
     return (row[0], row[1]) if row else None
+
+
+def replies_to(connection: Connection, subject: Subject) -> list[tuple[str, float | None]]:
+    """Each reply for a review, with its cost, oldest first. A run reuses those of a trial."""
+    return connection.execute(
+        "SELECT body, cost FROM calls JOIN replies ON call_id = id "
+        "WHERE record_id = ? AND version_id = ? AND coalesce(shown = ?, 1) ORDER BY id",
+        subject,
+    ).fetchall()
 
 
 def any_for(connection: Connection, record_id: int) -> bool:

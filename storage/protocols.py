@@ -23,7 +23,8 @@ def latest_id(connection: Connection) -> int | None:
 def load(connection: Connection, protocol_id: int) -> StoredProtocol:
     query = "SELECT spec, versions, created_at FROM protocols WHERE id = ?"
     spec, versions, created_at = connection.execute(query, (protocol_id,)).fetchone()
-    return StoredProtocol(protocol_id, Protocol(**json.loads(spec)), json.loads(versions), created_at)
+    # The file may have come from someone else.
+    return StoredProtocol(protocol_id, Protocol(**json.loads(spec)).received(), json.loads(versions), created_at)
 
 
 def latest(connection: Connection) -> StoredProtocol | None:

@@ -15,6 +15,7 @@ class Review(NamedTuple):
     score: float | None
     priority: float | None
     evidence: str | None
+    outputs: str | None
 
 
 class Failure(NamedTuple):
@@ -34,13 +35,14 @@ class Answer(NamedTuple):
     score: float | None = None
     priority: float | None = None  # 0 to 1: higher is likelier to be included
     evidence: str | None = None  # the criteria's statuses and quote checks, packed for the gates
+    outputs: str | None = None  # as JSON, what votes and filters compare, where the score does not say it all
 
 
 def add(connection: Connection, run_id: int, record_id: int, version_id: int, shown: str, answer: Answer) -> None:
     cursor = connection.execute(
-        "INSERT INTO reviews (record_id, version_id, shown, score, priority, evidence, run_id) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-        (record_id, version_id, shown, answer.score, answer.priority, answer.evidence, run_id),
+        "INSERT INTO reviews (record_id, version_id, shown, score, priority, evidence, outputs, run_id) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+        (record_id, version_id, shown, answer.score, answer.priority, answer.evidence, answer.outputs, run_id),
     )
     if cursor.rowcount:
         insert(connection, "answers", review_id=cursor.lastrowid, body=json.dumps(answer.body))

@@ -99,7 +99,17 @@ _FIRST = [
     *_immutable("versions", "protocols", "reviews", "answers", "decisions"),
 ]
 
-_STEPS = {"001_first": _FIRST}
+_REVIEWER_FAMILY = [
+    "ALTER TABLE reviews ADD COLUMN outputs TEXT",
+    "ALTER TABLE calls ADD COLUMN shown TEXT",
+    """CREATE TABLE corrections (
+        id INTEGER PRIMARY KEY, record_id INTEGER NOT NULL REFERENCES records, reviewer TEXT NOT NULL,
+        field TEXT NOT NULL, value TEXT, person TEXT NOT NULL, note TEXT NOT NULL, created_at TEXT NOT NULL)""",
+    "CREATE INDEX corrections_by_record ON corrections (record_id)",
+    *_immutable("corrections"),
+]
+
+_STEPS = {"001_first": _FIRST, "002_reviewer_family": _REVIEWER_FAMILY}
 FORMAT_VERSION = len(_STEPS)
 
 

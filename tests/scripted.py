@@ -25,7 +25,15 @@ class Call:
 
     @property
     def text(self):
+        state = self.body.get("state") or self.body.get("input")
+        if state:
+            return state if isinstance(state, str) else "\n".join(state.values())
         return "\n".join(str(message.get("content")) for message in self.body.get("messages", []))
+
+    @property
+    def questions(self):
+        """Set on a request to a decision model."""
+        return self.body.get("questions")
 
     @property
     def title(self):
@@ -90,7 +98,28 @@ def screening(call, score, quote=None):
     return answer | {"evaluation": score}
 
 
+def decided(call, p=0.9, **changed):
+    """A decision model's reply in the request's dialect: `p` for each yes and last option, but not for an exclusion."""
+    listed = isinstance(call.questions, list)
+    answers = {}
+    for name, question in ({each["name"]: each for each in call.questions} if listed else call.questions).items():
+        kind = question["type"]
+        if kind in ("noul", "predicate"):
+            answer = {"probability" if listed else "noul": 0.02 if name.startswith("exclusion") else p}
+        else:
+            options = question.get("criteria") or question.get("levels") or [c["value"] for c in question["choices"]]
+            keys = list(options) if kind == "choice" else list(range(len(options)))
+            shares = {keys[0]: round(1 - p, 4), keys[-1]: p}
+            shares = [{"value": key, "probability": share} for key, share in shares.items()] if listed else shares
+            answer = {"confidence": 0.8, "probabilities": shares}
+        answers[name] = changed.get(name, {"type": kind} | answer)
+    given = [{"name": name} | answer for name, answer in answers.items()] if listed else answers
+    return Http(body={"model": "decider-1", "answers": given, "usage": {"input_tokens": 400, "output_tokens": 0}})
+
+
 def agreeable(call):
+    if call.questions:
+        return decided(call)
     if not call.schema:
         return "A scripted answer in prose."
     return screening(call, 5) if "evaluation" in call.schema["properties"] else fill(call.schema, call.title)

@@ -10,7 +10,7 @@ MAPPED = ("components", "pages", "sample_data", "storage")
 # Each layer may import itself and those after it.
 LAYERS = [
     {"__init__", "__main__", "app", "charts", "cli", "pages", "widgets"},
-    {"components", "library"},
+    {"components", "library", "standalone"},
     {"project"},
     {"running", "reporting", "importing", "deciding", "auditing"},
     {"analysis", "reviewing"},

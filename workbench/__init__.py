@@ -3,7 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from workbench.errors import InputError, ModelError, ProjectBusyError, ProtocolError, StorageError, WorkbenchError
+from workbench.errors import (
+    ConsentError,
+    InputError,
+    ModelError,
+    ProjectBusyError,
+    ProtocolError,
+    StorageError,
+    WorkbenchError,
+)
 
 if TYPE_CHECKING:
     from workbench import charts as charts
@@ -11,8 +19,24 @@ if TYPE_CHECKING:
     from workbench.analysis.bounds import recall_bound
     from workbench.analysis.thresholds import suggest_threshold
     from workbench.project import Project
-    from workbench.protocol import Criteria, Gates, Price, Protocol, Reviewer, Round, Team
+    from workbench.protocol import (
+        Criteria,
+        DataField,
+        Example,
+        Gates,
+        Price,
+        Protocol,
+        Question,
+        Reviewer,
+        Role,
+        Round,
+        Score,
+        Survey,
+        Team,
+        Voting,
+    )
     from workbench.reviewing.quotes import find_quote
+    from workbench.standalone import areview, review
     from workbench.storage.imports import Search
 
 # Loaded on first use, so that the import and `workbench --help` are quick.
@@ -25,6 +49,15 @@ _HOMES = {
     "Round": "protocol",
     "Gates": "protocol",
     "Team": "protocol",
+    "DataField": "protocol",
+    "Example": "protocol",
+    "Question": "protocol",
+    "Role": "protocol",
+    "Score": "protocol",
+    "Survey": "protocol",
+    "Voting": "protocol",
+    "review": "standalone",
+    "areview": "standalone",
     "recall_bound": "analysis.bounds",
     "suggest_threshold": "analysis.thresholds",
     "find_quote": "reviewing.quotes",
@@ -32,7 +65,10 @@ _HOMES = {
 }
 
 __all__ = [
+    "ConsentError",
     "Criteria",
+    "DataField",
+    "Example",
     "Gates",
     "InputError",
     "ModelError",
@@ -41,14 +77,21 @@ __all__ = [
     "ProjectBusyError",
     "Protocol",
     "ProtocolError",
+    "Question",
     "Reviewer",
+    "Role",
     "Round",
+    "Score",
     "Search",
     "StorageError",
+    "Survey",
     "Team",
+    "Voting",
     "WorkbenchError",
+    "areview",
     "find_quote",
     "recall_bound",
+    "review",
     "suggest_threshold",
 ]
 

@@ -1,6 +1,5 @@
 """The folder of projects that the app's home page lists."""
 
-import os
 import re
 from pathlib import Path
 
@@ -8,12 +7,9 @@ from workbench import sample_data
 from workbench.errors import InputError, StorageError
 from workbench.project import Project
 from workbench.protocol import Protocol
+from workbench.storage.home import folder as folder
 
 SAMPLE = "Sample review"
-
-
-def folder() -> Path:
-    return Path(os.environ.get("WORKBENCH_HOME") or Path.home() / "Review Workbench").expanduser().resolve()
 
 
 def projects() -> list[Path]:

@@ -45,3 +45,8 @@ def listed(counts: Mapping[str, int]) -> str:
 def percent(share: float, down: bool = False) -> str:
     """A bound is rounded `down`, so that it is never overstated."""
     return f"{math.floor(share * 1000 + 1e-9) / 10 if down else round(share * 100, 2):g}%"
+
+
+def printable(text: str) -> str:
+    """Text from a file or a model, without the control codes that a terminal would obey."""
+    return "".join(char for char in text if char in "\n\t" or not (char < " " or "\x7f" <= char <= "\x9f"))

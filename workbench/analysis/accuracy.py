@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any
 
-from workbench.analysis import people, thresholds
+from workbench.analysis import examples, people, thresholds
 from workbench.analysis.verdicts import Board
 from workbench.errors import InputError
 from workbench.reviewing import columns
@@ -62,7 +62,7 @@ def from_column(connection: Connection, board: Board, column: str) -> Labels:
             f"In {plural(clashes, 'group')} of duplicates the labels differ. Each counts as an include."
         )
     reviewers = (seat.reviewer for seat in board.panel.seats)
-    if readers := {entry.name for entry in reviewers if entry.kind == "column" and entry.column == column}:
+    if readers := {entry.name for entry in reviewers if column in entry.chosen_columns}:
         labels.warnings["reads_label"] = (
             f'The label column "{column}" is itself read by a reviewer ({", ".join(sorted(readers))}), so that '
             "reviewer's figures and the panel's say nothing of how well they screen."
@@ -223,6 +223,9 @@ def evaluate(
     thresholds.check_targets(target_recall, confidence)
     labels = from_people(board) if label is None else from_column(connection, board, label)
     included = labels.included
+    for key in examples.used(board).intersection(included):
+        del included[key]
+        labels.left_out["example"] += 1
     includes = [key for key, is_include in included.items() if is_include]
     titles = {record.id: record.title for record in records.load(connection, includes)}
     spending = calls.spending(connection)
@@ -234,7 +237,7 @@ def evaluate(
     for rater in (panel, *reviewers):
         row = _figures(rater, included, titles)
         rows.append(row | _cost(rater, row["true_positives"], spending, reviews))
-    left_out = {cause: labels.left_out[cause] for cause in ("unsure", "conflict", "bulk")}
+    left_out = {cause: labels.left_out[cause] for cause in ("unsure", "conflict", "bulk", "example")}
     return {
         "label": label,
         "records": len(board.states),
@@ -259,6 +262,7 @@ _CAUSES = {
     "unsure": "labelled unsure",
     "conflict": "on which people differ",
     "bulk": "decided in bulk",
+    "example": "shown to a reviewer as examples",
 }
 
 

@@ -70,11 +70,11 @@ class Agreement:
 
 
 def scores_by_seat(board: Board) -> dict[Seat, dict[int, float]]:
-    scores: dict[Seat, dict[int, float]] = {seat: {} for seat in board.panel.seats}
+    scores: dict[Seat, dict[int, float]] = {seat: {} for seat in board.panel.seats if seat.votes}
     for record_id, state in board.states.items():
         for vote in state.panel.votes:
-            if vote.review and vote.review.score is not None:
-                scores[vote.seat][record_id] = vote.review.score
+            if vote.score is not None:
+                scores[vote.seat][record_id] = vote.score
     return scores
 
 

@@ -46,10 +46,14 @@ def derive(connection: Connection, panel: Panel, members: Sequence[Member]) -> l
     for failure in reviews.failures(connection, ids):
         failed[failure.record_id].append(failure)
     decided = decisions.by_group(connection, ids)
+    cells = {
+        record.id: {column: record.value(column) for column in panel.columns}
+        for record in (records.load(connection, ids) if panel.columns else ())
+    }
     return [
         State(
             member,
-            panel.assess(member, reviewed.get(member.id, ()), failed.get(member.id, ())),
+            panel.assess(member, reviewed.get(member.id, ()), failed.get(member.id, ()), cells.get(member.id, {})),
             people_rules.combine(decided[member.id], panel.stage) if member.id in decided else NOBODY,
         )
         for member in members

@@ -14,12 +14,27 @@ from workbench.errors import InputError
 if TYPE_CHECKING:
     from workbench.importing.importer import OnProgress
     from workbench.project import Project
+    from workbench.protocol import Protocol
 
 BAD_INPUT, WORK_LEFT = 2, 3
 
 cli = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 ProjectPath = Annotated[Path, Argument(metavar="PROJECT", help="The project's SQLite file.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object, and nothing else, on standard output.")]
+Trust = Annotated[
+    bool, Option("--trust", help="Let the protocol read the local files and send the keys that it names.")
+]
+
+
+def agree(project: "Project", protocol: "Protocol", trust: bool) -> None:
+    """Ask a person at the terminal. With nobody to ask, the protocol's first use is refused."""
+    from workbench.running import consent
+
+    if not trust and (asked := project.permissions(protocol)) and sys.stdin.isatty():
+        print("This protocol asks to:", *(f"- {request}" for request in asked), sep="\n", file=sys.stderr)
+        trust = typer.confirm("Do you agree?", err=True)
+    if trust:
+        consent.give(protocol)
 
 
 def open_project(path: Path) -> "Project":

@@ -5,33 +5,52 @@ import sys
 from contextlib import redirect_stdout
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from workbench.cli.common import WORK_LEFT, AsJson, ProjectPath, cli, open_project
+from workbench.cli.common import WORK_LEFT, AsJson, ProjectPath, Trust, agree, cli, open_project
 from workbench.errors import WorkbenchError
-from workbench.wording import listed, money, plural
-
-if TYPE_CHECKING:
-    pass
+from workbench.wording import listed, money, plural, printable
 
 
 @cli.command()
 def estimate(
     project: ProjectPath,
     protocol: Annotated[Path | None, Argument(metavar="[PROTOCOL.toml]", help="Default: the project's own.")] = None,
+    trust: Trust = False,
     as_json: AsJson = False,
 ) -> None:
     """Say what a run would cost. Calls nothing and changes nothing."""
     from workbench.protocol import Protocol
 
-    estimates = open_project(project).estimate(Protocol.from_toml(protocol) if protocol else None)
+    opened = open_project(project)
+    chosen = Protocol.from_toml(protocol) if protocol else opened.protocol
+    agree(opened, chosen, trust)
+    estimates = opened.estimate(chosen)
     if as_json:
         print(json.dumps({"reviewers": [asdict(entry) for entry in estimates]}))
     else:
         print("\n".join(map(str, estimates)) or "No paid review is missing: a run would cost nothing.")
+
+
+@cli.command()
+def transcript(
+    project: ProjectPath, record_id: Annotated[int, Argument(metavar="RECORD_ID")], as_json: AsJson = False
+) -> None:
+    """Show each reviewer's prompt, replies and cost for one record. One that has not run shows its prompt."""
+    turns = open_project(project).transcript(record_id)
+    if as_json:
+        print(json.dumps({"turns": [asdict(turn) for turn in turns]}))
+        return
+    for turn in turns:
+        print(f"== Round {turn.round}, {turn.reviewer}: {money(turn.cost_usd, turn.unpriced_calls)}")
+        said = [(message["role"], message["content"]) for message in turn.messages]
+        said += [("reply", reply) for reply in turn.replies or filter(None, [turn.answer])]
+        for role, content in (*said, ("error", turn.error)):
+            if content:
+                print(f"-- {role}", printable(str(content)), sep="\n")
 
 
 @cli.command()
@@ -41,6 +60,7 @@ def run(
     budget: Annotated[float | None, Option(metavar="USD", help="A hard cap on what this run spends.")] = None,
     limit: Annotated[int | None, Option(metavar="N", help="Review only the first N records with work left.")] = None,
     pilot: Annotated[int | None, Option(metavar="N", help="Review only N such records, at random.")] = None,
+    trust: Trust = False,
     as_json: AsJson = False,
 ) -> None:
     """Do the reviews that are missing. Ctrl-C stops cleanly, and running again resumes."""
@@ -51,6 +71,7 @@ def run(
 
     opened = open_project(project)
     chosen = Protocol.from_toml(protocol) if protocol else None
+    agree(opened, chosen or opened.protocol, trust)
     with redirect_stdout(sys.stderr):  # libraries print
         before = opened.protocol.criteria
         estimates = [] if limit or pilot else opened.estimate(chosen or opened.protocol)

@@ -5,11 +5,11 @@ import json
 import os
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from workbench.errors import ProtocolError
 from workbench.models import faults, shortcuts
-from workbench.models.exchange import CallFailed, Reply, Request
+from workbench.models.exchange import CallFailed, Received, Reply, Request
 from workbench.models.runtime import litellm
 from workbench.protocol import Price, Reviewer
 
@@ -19,16 +19,6 @@ _MAX_TOKENS_THINKING = 8000  # thinking counts against the limit
 _NO_KEY = "no-key-needed"
 _TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
 _KEYLESS = ("ollama", "ollama_chat", "lm_studio", "hosted_vllm", "bedrock", "vertex_ai", "sagemaker")
-
-
-class Received(NamedTuple):
-    reply: Reply
-    served_model: str
-    input_tokens: int | None
-    output_tokens: int | None
-    cached_tokens: int | None
-    reasoning_tokens: int | None
-    cost: float | None
 
 
 class _Gate:
@@ -65,11 +55,22 @@ class ChatModel:
         self._listed = _listing(self.name)
         self._key: str | None = None
         arguments = dict(reviewer.model_args)
+        if isinstance(reviewer.thinking, int):
+            arguments["thinking"] = {"type": "enabled", "budget_tokens": reviewer.thinking}
+        elif reviewer.thinking:
+            arguments["reasoning_effort"] = reviewer.thinking
+        if reviewer.image_column and self._listed and not (self._listed.get("supports_vision") or reviewer.api_base):
+            raise ProtocolError(
+                f'"image_column" of reviewer "{reviewer.name}": {reviewer.model} takes no images. Choose another.'
+            )
         self.thinks = bool(
             self._listed.get("supports_reasoning") or {"reasoning_effort", "thinking"} & arguments.keys()
         )
         limits: list[Any] = [arguments.pop(name) for name in _TOKEN_LIMITS if name in arguments]
-        self.max_tokens = int(limits[0]) if limits else _MAX_TOKENS_THINKING if self.thinks else _MAX_TOKENS
+        usual = _MAX_TOKENS_THINKING if self.thinks else _MAX_TOKENS
+        if isinstance(reviewer.thinking, int):
+            usual = reviewer.thinking + _MAX_TOKENS
+        self.max_tokens = int(limits[0]) if limits else usual
         timeout: Any = arguments.pop("timeout", reviewer.timeout)
         self._timeout = float(timeout)
         self._arguments = arguments
@@ -114,10 +115,10 @@ class ChatModel:
             self._key = os.environ.get(f"{self.provider.upper()}_API_KEY", "").strip() or None
             missing = [] if self._key else litellm.validate_environment(self.name)["missing_keys"]
         if missing:
-            raise ProtocolError(
-                f'Reviewer "{reviewer.name}" has no API key. Set the environment variable {" or ".join(missing)}, '
-                "or type the key into the app."
-            )
+            raise faults.no_key(reviewer.name, missing)
+
+    def times_billed(self, request: Request) -> int:
+        return 1
 
     def drop(self, parameter: str, warn: Callable[[str], None]) -> None:
         """Stop sending a parameter that the model rejects."""

@@ -2,10 +2,14 @@
 
 import json
 import re
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from workbench.errors import ModelError
+
+Message = dict[str, Any]
+Admit = Callable[[], Awaitable[None]]  # returns once a request may be sent
 
 # Each cause of failure, as people read it, with its cure.
 CAUSES = {
@@ -23,6 +27,8 @@ CAUSES = {
     "bad_key": ("The key was refused", "Check that the API key is right and may use this model."),
     "unknown_model": ("The model was not found", "Check the model's name and the endpoint's address."),
     "quota": ("The account is out of credit", "Add credit or raise the quota with the provider."),
+    "bad_image": ("An image could not be read", "Correct the path in the record's image column, and run again."),
+    "user_code": ("Your Python function failed", "Mend it, and run again."),
     "internal": ("An unexpected error", "Run again. If it happens again, please report it."),
 }
 
@@ -40,11 +46,31 @@ class CallFailed(ModelError):
 
 
 class Request(NamedTuple):
-    messages: list[dict[str, Any]]
+    messages: list[Message]
     schema: dict[str, Any] | None = None
+    decision: dict[str, Any] | None = None  # a decision model's state and questions, in place of messages
 
     def text(self) -> str:
-        return json.dumps(self, ensure_ascii=False)
+        return json.dumps({key: value for key, value in self._asdict().items() if value}, ensure_ascii=False)
+
+    @property
+    def images(self) -> int:
+        parts = (
+            part for message in self.messages if isinstance(message["content"], list) for part in message["content"]
+        )
+        return sum(part["type"] == "image_url" for part in parts)
+
+    def readable(self) -> list[Message]:
+        """The messages for a person to read, each as one text."""
+        if self.decision:
+            return [{"role": role, "content": _as_text(part)} for role, part in self.decision.items()]
+        return [message | {"content": _as_text(message["content"])} for message in self.messages]
+
+
+def _as_text(content: Any) -> str:
+    if isinstance(content, list):
+        return "\n".join(part.get("text") or f"[image: {part['image_url']['url'][:80]}]" for part in content)
+    return content if isinstance(content, str) else json.dumps(content, indent=2, ensure_ascii=False)
 
 
 @dataclass(slots=True)
@@ -63,6 +89,16 @@ class Reply:
         if self.finish_reason == "length":
             return CallFailed("cut_off", "The answer reached its limit of tokens before it was complete.")
         return None
+
+
+class Received(NamedTuple):
+    reply: Reply
+    served_model: str
+    input_tokens: int | None
+    output_tokens: int | None
+    cached_tokens: int | None
+    reasoning_tokens: int | None
+    cost: float | None
 
 
 _REFUSAL = re.compile(

@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection, Iterator
 from email.utils import parsedate_to_datetime
 
+from workbench.errors import ProtocolError
 from workbench.models.exchange import CallFailed
 
 _QUOTA = re.compile(r"insufficient[_ ](quota|credits?|funds|balance)|credit balance|budget has been exceeded", re.I)
@@ -60,6 +61,13 @@ def classify(error: Exception, parameters: Collection[str], secrets: Collection[
     if isinstance(status, int) and 400 <= status < 500 and status != 409:
         return CallFailed("bad_request", message)
     return CallFailed("server_error", message, wait)
+
+
+def no_key(reviewer: str, variables: Collection[str]) -> ProtocolError:
+    return ProtocolError(
+        f'Reviewer "{reviewer}" has no API key. Set the environment variable {" or ".join(variables)}, '
+        "or type the key into the app."
+    )
 
 
 def redact(text: str, secrets: Collection[str]) -> str:

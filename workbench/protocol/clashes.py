@@ -67,6 +67,8 @@ def check(reviewer: "Reviewer") -> None:
             raise ValueError(f'"{first}" and "{second}" both say who the reviewer is. Remove one')
     if reviewer.persona_template and not (reviewer.persona or reviewer.survey):
         raise ValueError('"persona_template" needs a "persona" or a "survey"')
+    if reviewer.persona == "random":
+        raise ValueError('a random "persona" is drawn from a "survey". Give one, as survey = { file = "..." }')
     if reviewer.thinking and {"thinking", "reasoning_effort"} & reviewer.model_args.keys():
         raise ValueError('"thinking" is in "model_args" too. Remove one')
     _check_answer(reviewer)

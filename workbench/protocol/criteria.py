@@ -36,7 +36,7 @@ class Criteria(Frozen):
     @field_validator("include", "exclude", mode="before")
     @classmethod
     def _one_or_many(cls, value: Any) -> Any:
-        return (value,) if isinstance(value, str) else value
+        return (value,) if isinstance(value, str) else tuple(value.values()) if isinstance(value, dict) else value
 
     @field_validator("include", "exclude")
     @classmethod

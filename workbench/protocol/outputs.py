@@ -31,6 +31,8 @@ def keys(reviewer: "Reviewer", criteria: Sequence[Criterion]) -> list[str]:
         case "screening" if reviewer.quotes:
             each = (f"{entry.key}_{part}" for entry in criteria for part in ("status", "quote"))
             return ["evaluation", *said, "verdict", "gate", *each]
+        case "screening" if decision:
+            return [*comparable(reviewer, criteria), "reasoning", "refused", *voted]
         case "scoring" if decision:
             return ["score", "certainty", "probabilities", *voted]
         case "abstraction":
@@ -53,7 +55,7 @@ def keys(reviewer: "Reviewer", criteria: Sequence[Criterion]) -> list[str]:
 def levels(reviewer: "Reviewer", output: str) -> list[Any]:
     """The values that an output can take, or none if they are not a known few."""
     if score := reviewer.rubric.get(output):
-        return {"ordinal": list(score.scale), "binary": [True, False]}.get(score.type, [])
+        return list(score.scale) if score.type == "ordinal" else [True, False] if score.type == "binary" else []
     if part := reviewer.fields.get(output) or reviewer.questions.get(output):
         if reviewer.api == "decision" and part.type != "choice":
             return []

@@ -27,7 +27,9 @@ def _tie_breaker(names: Names, turns: int) -> list[Round]:
 def _building(groups: Sequence[Names], combination: str) -> list[Round]:
     """Each round sees all before it."""
     return [
-        Round(name=_letter(n), reviewers=group, sees=tuple(map(_letter, range(n))), combination=combination if n else "")
+        Round(
+            name=_letter(n), reviewers=group, sees=tuple(map(_letter, range(n))), combination=combination if n else ""
+        )
         for n, group in enumerate(groups)
     ]
 

@@ -86,7 +86,7 @@ class Protocol(Frozen):
 
     def outputs_before(self, round_: Round) -> dict[str, Output]:
         """Each name by which this round's filter can read an earlier answer."""
-        names = {}
+        names: dict[str, Output] = {}
         criteria = self.criteria_for(round_.stage).numbered()
         for earlier in self.schedule[: self.schedule.index(round_)]:
             for reviewer in map(self.reviewer, earlier.reviewers if earlier.stage == round_.stage else ()):
@@ -145,7 +145,7 @@ class Protocol(Frozen):
         for name, role in self.roles.items():
             if not role.model:
                 raise ValueError(f'role "{name}" has no "model". Give it one')
-        self._panel = tuple(map(self._resolved, self.declared))
+        self._panel = tuple(map(self.resolved, self.declared))
         if self.priority_cutoff is not None and {self.rule, *(each.rule or self.rule for each in self.rounds)} != {
             "unanimous"
         }:
@@ -158,11 +158,14 @@ class Protocol(Frozen):
                 raise ValueError(f'reviewer "{reviewer.name}" is in no round. Add it to one, or remove it')
         return self
 
-    def _resolved(self, reviewer: Reviewer) -> Reviewer:
+    def resolved(self, reviewer: Reviewer) -> Reviewer:
+        """The reviewer with what its role and the protocol give it."""
         if reviewer.role:
             if reviewer.role not in self.roles:
                 cure = f"Use one of: {', '.join(self.roles)}" if self.roles else 'Add it to "roles"'
-                raise ValueError(f'"role" of reviewer "{reviewer.name}" is "{reviewer.role}", which is unknown. {cure}')
+                raise ProtocolError(
+                    f'"role" of reviewer "{reviewer.name}" is "{reviewer.role}", which is unknown. {cure}.'
+                )
             role, own = self.roles[reviewer.role], reviewer.settings()
             shared = {key: getattr(role, key) for key in role.settings() if key not in own}
             reviewer = reviewer.replace(**shared | {"role": "", "model_args": role.model_args | reviewer.model_args})
@@ -195,7 +198,9 @@ class Protocol(Frozen):
         for name in self.filter_columns(round_):
             if name.startswith(ours):
                 known = ", ".join(dict.fromkeys(f"{o.reviewer}.{o.key}" for o in self.outputs_before(round_).values()))
-                raise ValueError(f'"when" {where} names {name}, which no earlier round gives. It has: {known or "none"}')
+                raise ValueError(
+                    f'"when" {where} names {name}, which no earlier round gives. It has: {known or "none"}'
+                )
 
     def _repr_html_(self) -> str:
         rows = [(entry.label, entry.text) for entry in self.criteria.numbered()]

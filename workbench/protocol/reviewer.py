@@ -94,6 +94,10 @@ class Reviewer(Role):
         return self.vote is not None or self.kind in ("screening", "column")
 
     @property
+    def reads_criteria(self) -> bool:
+        return self.kind == "screening"
+
+    @property
     def quotes(self) -> bool:
         """Whether its answers carry quotes that are checked."""
         return self.evidence and self.is_llm and self.api == "chat" and self.kind in ("screening", "abstraction")
@@ -115,9 +119,10 @@ class Reviewer(Role):
         return {column: setting for column, setting in named.items() if column}
 
     @property
-    def code(self) -> dict[str, Code]:
+    def code(self) -> list[tuple[str, Code]]:
+        """Each Python object that it names, with the setting that names it."""
         settings = ("answer_model", "context_function", *HOOKS)
-        return {setting: code for setting in settings if (code := getattr(self, setting))}
+        return [(setting, code) for setting in settings if (code := getattr(self, setting))]
 
     @property
     def overrides(self) -> dict[str, str]:

@@ -95,5 +95,3 @@ def _secret_name(arguments: dict[str, Any]) -> str | None:
         if isinstance(value, dict) and (inner := _secret_name(value)):
             return inner
     return None
-
-

@@ -26,6 +26,8 @@ STEPS = {
     "custom.system": Step(takes=_EVERY_KIND),
     "reasoning.brief": Step(),
     "reasoning.step_by_step": Step(),
+    "reasoning.prose.brief": Step(),
+    "reasoning.prose.step_by_step": Step(),
     "examples": Step(needs=("examples",)),
     "context": Step(needs=("context",)),
     "user": Step(takes=("record",)),  # and each input column

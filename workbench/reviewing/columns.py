@@ -12,7 +12,7 @@ VERDICT_WORDS = {
     **dict.fromkeys(("exclude", "excluded", "no", "n", "false", "irrelevant", "0", "0.0"), "exclude"),
     **dict.fromkeys(("unsure", "maybe", "unclear", "uncertain", "undecided"), "unsure"),
 }
-_SCORE_OF = {"include": 5, "unsure": 3, "exclude": 1}
+SCORE_OF = {"include": 5, "unsure": 3, "exclude": 1}
 
 
 def verdicts(column: str, cells: Mapping[int, str]) -> dict[int, str]:
@@ -50,7 +50,7 @@ def answers(reviewer: Reviewer, cells: Mapping[int, str]) -> dict[int, Answer]:
             )
         reading = "verdicts" if numbers <= {0, 1} else "scores"
     if reading == "verdicts":
-        scores = {record_id: _SCORE_OF[word] for record_id, word in verdicts(reviewer.column, filled).items()}
+        scores = {record_id: SCORE_OF[word] for record_id, word in verdicts(reviewer.column, filled).items()}
     else:
         scores = {record_id: _score(reviewer.column, record_id, cell) for record_id, cell in filled.items()}
     return {
@@ -63,7 +63,7 @@ def answers(reviewer: Reviewer, cells: Mapping[int, str]) -> dict[int, Answer]:
 def _score(column: str, record_id: int, cell: str) -> int:
     number = _number(cell)
     if number is None and cell.lower() in VERDICT_WORDS:
-        return _SCORE_OF[VERDICT_WORDS[cell.lower()]]
+        return SCORE_OF[VERDICT_WORDS[cell.lower()]]
     if number is None or number not in (1, 2, 3, 4, 5):
         raise InputError(
             f'Column "{column}" holds "{cell[:40]}" in record {record_id}. A column reviewer needs whole scores '

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from workbench.protocol import Gates
 from workbench.protocol.protocol import LOWEST_QUOTE_THRESHOLD
-from workbench.records import Record
 
 GATES = {
     "no_evidence": "It excluded without a failed criterion and a checked quote",
@@ -17,11 +16,10 @@ GATES = {
 _LABEL = re.compile(r"^\W*(title|abstract|year|language|publication type)\s*:\s*", re.I)
 
 
-def check(quote: str, record: Record) -> dict[str, Any]:
+def check(quote: str, shown: Mapping[str, str]) -> dict[str, Any]:
     """Where a quote stands in the record, in the record's own words. A similarity of 0 means nowhere."""
     from workbench.reviewing.quotes import match
 
-    shown = record.shown()
     quote = _LABEL.sub("", quote)
     # A whole field may be too short to count as a quote anywhere else, as "2019" and "German" are.
     for name, value in shown.items():

@@ -1,12 +1,12 @@
-"""The one reviewer loop: build messages, ask, validate. It keeps no state and is bounded."""
+"""The one reviewer loop: build messages, ask, validate, check quotes. It keeps no state and is bounded."""
 
-from collections.abc import Sequence
-from typing import Any, Protocol
+from copy import deepcopy
+from typing import Protocol
 
 from workbench.models.exchange import CallFailed, Reply, Request
-from workbench.protocol import Criteria, Reviewer
 from workbench.records import Record
-from workbench.reviewing import prompting, schemas, screening
+from workbench.reviewing import images, schemas, user_code
+from workbench.reviewing.brief import Brief, Earlier
 from workbench.storage.reviews import Answer
 
 
@@ -18,38 +18,44 @@ class Line(Protocol):
     async def reject(self, reply: Reply, cause: str, message: str) -> None: ...
 
 
-class Brief:
-    """A reviewer version, ready to review any number of records."""
-
-    def __init__(self, reviewer: Reviewer, spec: dict[str, Any]) -> None:
-        self.reviewer = reviewer
-        self.prompts: dict[str, str] = spec["prompts"]
-        self.model = screening.answer_model(Criteria(**spec["criteria"]) if reviewer.evidence else None)
-        self.schema = schemas.strict_schema(self.model)
-
-    def request(self, record: Record, earlier: Sequence[tuple[str, Any]] = ()) -> Request:
-        return Request(prompting.messages(self.prompts, record, earlier), self.schema)
-
-    def read(self, text: str, record: Record) -> Answer:
-        return screening.checked(schemas.parse(text, self.model), record)
-
-
-async def review(brief: Brief, line: Line, record: Record, earlier: Sequence[tuple[str, Any]] = ()) -> Answer:
+async def review(brief: Brief, line: Line, record: Record, earlier: Earlier = ()) -> Answer:
     """Raises CallFailed when there is no valid answer: a failure is never a verdict."""
-    if not record.title and not record.abstract:
-        return Answer({"reasoning": "No model was asked: the record has no title or abstract.", "evaluation": 3}, 3)
-    request = first = brief.request(record, earlier)
+    reviewer = brief.reviewer
+    if brief.has_nothing_to_read(record):
+        said = "No model was asked: the record has " + (
+            "nothing to read." if reviewer.inputs else "no title or abstract."
+        )
+        body = {"reasoning": said, "_unasked": True} | ({"evaluation": 3} if reviewer.kind == "screening" else {})
+        return brief.answer(body, record)._replace(priority=None)
+    context = await _context(brief, record)
+    pictures = await user_code.call(images.load, cell) if (cell := record.value(reviewer.image_column)) else ()
+    request = first = brief.request(record, earlier, context, pictures)
     repairs = 0
     while True:
         reply = await line.ask(request)
         try:
-            return brief.read(reply.text, record)
+            # Prose has no schema to show that it was cut off or refused.
+            if reviewer.kind == "text" and (shortfall := reply.shortfall()):
+                raise shortfall
+            answer = brief.read(reply.text, record)
+        except CallFailed as failed:
+            failure = failed
         except schemas.InvalidAnswer as invalid:
-            failure = reply.shortfall() or CallFailed("invalid_answer", f"The answer could not be used: {invalid}")
-            await line.reject(reply, failure.cause, failure.message)
-            if failure.cause != "invalid_answer" or repairs == brief.reviewer.max_retries:
-                raise failure from None
-            repairs += 1
-            said = {"role": "assistant", "content": reply.text[:4000] or "(nothing)"}
-            asked = {"role": "user", "content": prompting.fill(brief.prompts["repair"], problem=str(invalid))}
-            request = first._replace(messages=[*first.messages, said, asked])
+            problem = str(invalid)
+            failure = reply.shortfall() or CallFailed("invalid_answer", f"The answer could not be used: {problem}")
+        else:
+            return answer._replace(body=answer.body | {"_context": context}) if context else answer
+        await line.reject(reply, failure.cause, failure.message)
+        if failure.cause != "invalid_answer" or repairs == reviewer.max_retries:
+            raise failure
+        repairs += 1
+        request = brief.repair(first, reply.text, problem)
+
+
+async def _context(brief: Brief, record: Record) -> str:
+    if not (name := brief.reviewer.context_function):
+        return ""
+    try:
+        return str(await user_code.call(brief.code[name], deepcopy(record)) or "")
+    except Exception as error:
+        raise CallFailed("user_code", f"{name}: {error!r}"[:300]) from error

@@ -2,11 +2,20 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError, WithJsonSchema
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    PlainSerializer,
+    ValidationError,
+    WithJsonSchema,
+    create_model,
+)
 from pydantic_core import CoreSchema, core_schema
 
 
@@ -20,16 +29,45 @@ def _no_boolean(value: Any) -> Any:
     return value
 
 
-def on_scale(scale: Sequence[int]) -> Any:
-    """The type of a whole number that must be one of `scale`."""
+Whole = Annotated[int, BeforeValidator(_no_boolean)]
+Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_no_boolean)]
+Text = Annotated[str, Field(coerce_numbers_to_str=True)]
+Quote = Annotated[str, BeforeValidator(lambda quote: quote or "")]
 
-    def check(value: int) -> int:
+
+def on_scale(scale: Sequence[Any]) -> Any:
+    """The type of a value that must be one of `scale`."""
+    if isinstance(scale[0], str):
+        return one_of(scale)
+
+    def check(value: float) -> Any:
         if value not in scale:
-            raise ValueError(f"must be one of {', '.join(map(str, scale))}, not {value}")
-        return value
+            raise ValueError(f"must be one of {', '.join(map(str, scale))}, not {value:g}")
+        return scale[scale.index(value)]
 
-    schema = {"type": "integer", "enum": list(scale), "minimum": min(scale), "maximum": max(scale)}
-    return Annotated[int, BeforeValidator(_no_boolean), AfterValidator(check), WithJsonSchema(schema)]
+    kind = "integer" if all(isinstance(level, int) for level in scale) else "number"
+    schema = {"type": kind, "enum": list(scale), "minimum": min(scale), "maximum": max(scale)}
+    return Annotated[Number, AfterValidator(check), WithJsonSchema(schema), PlainSerializer(lambda value: value)]
+
+
+def between(low: float, high: float, whole: bool = False) -> Any:
+    return Annotated[int if whole else float, Field(ge=low, le=high), BeforeValidator(_no_boolean)]
+
+
+def one_of(options: Iterable[str]) -> Any:
+    return Annotated[str, OneOf(tuple(options))]
+
+
+def several(item: Any) -> Any:
+    return Annotated[list[item], AfterValidator(lambda items: list(dict.fromkeys(items)))]
+
+
+def model_of(keys: Mapping[str, Any]) -> type[BaseModel]:
+    """By alias, because a user's names, such as "schema" or "sample size", need not suit a Python attribute."""
+    fields: dict[str, Any] = {
+        f"key_{number}": Annotated[kind, Field(alias=name)] for number, (name, kind) in enumerate(keys.items())
+    }
+    return create_model("answer", **fields)
 
 
 @dataclass(frozen=True)
@@ -68,7 +106,10 @@ def strict_schema(model: type[BaseModel]) -> dict[str, Any]:
             tidied |= {"required": list(node["properties"]), "additionalProperties": False}
         return tidied
 
-    return dict(tidy(schema))
+    try:
+        return dict(tidy(schema))
+    except RecursionError:  # a class that holds itself needs its references
+        return model.model_json_schema()
 
 
 def parse(text: str, model: type[BaseModel]) -> dict[str, Any]:

@@ -3,9 +3,12 @@
 import asyncio
 import string
 
+from workbench.models.exchange import Request
 from workbench.running.control import Deferred
 
 _LETTERS = string.ascii_letters.encode()
+_PER_IMAGE = 50_000  # the dearest providers count about this many tokens for a large one
+_PER_QUESTION = 200  # what a decision service adds of its own
 
 
 def most_tokens(text: str) -> int:
@@ -14,6 +17,12 @@ def most_tokens(text: str) -> int:
     other = len(raw.translate(None, _LETTERS + b" "))
     # Digits, signs and other scripts can cost a token a byte. The constant is for the chat template.
     return other + (len(raw) - other) // 3 + 100
+
+
+def most_input(request: Request, text: str) -> int:
+    if images := request.images:
+        return most_tokens(request._replace(messages=request.readable()).text()) + images * _PER_IMAGE
+    return most_tokens(text) + (_PER_QUESTION * len(request.decision["questions"]) if request.decision else 0)
 
 
 class Budget:

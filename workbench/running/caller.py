@@ -6,19 +6,17 @@ import random
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from workbench.models.exchange import CallFailed, Reply, Request
+from workbench.models import Model
+from workbench.models.exchange import CallFailed, Received, Reply, Request
 from workbench.records import digest
-from workbench.running.budget import Budget, most_tokens
+from workbench.running.budget import Budget, most_input
 from workbench.running.control import Control, Deferred
 from workbench.running.endpoint import Endpoint
 from workbench.running.journal import Journal
 from workbench.storage import calls
+from workbench.storage.calls import Subject
 from workbench.storage.runs import Progress
-
-if TYPE_CHECKING:
-    from workbench.models.chat import ChatModel, Received
 
 PASSING = ("server_error", "timeout", "dropped", "unreachable")
 FIRST_BACKOFF = 0.5  # seconds; it doubles with each attempt
@@ -47,7 +45,7 @@ class Session:
 class Caller:
     """One reviewer's calls in one run."""
 
-    def __init__(self, session: Session, model: "ChatModel", endpoint: Endpoint) -> None:
+    def __init__(self, session: Session, model: Model, endpoint: Endpoint) -> None:
         self.session = session
         self.model = model
         self.endpoint = endpoint
@@ -70,15 +68,15 @@ class Caller:
             self.session.warn(f'Reviewer "{reviewer.name}" ({where}) was paused, and its work is pending. {cause}')
         return Deferred()
 
-    async def ask(self, record_id: int | None, version_id: int, request: Request) -> Reply:
+    async def ask(self, subject: Subject, request: Request) -> Reply:
         text = request.text()
         key = digest(text)
-        if record_id and (saved := calls.saved_reply(self.session.journal.connection, record_id, version_id, key)):
+        if subject.record_id and (saved := calls.saved_reply(self.session.journal.connection, subject, key)):
             return Reply(**json.loads(saved[1]), call_id=saved[0])
         attempts, limited, answers = 0, 0, self.endpoint.answers
         while True:
             try:
-                return await self._take_turn(record_id, version_id, request, text, key)
+                return await self._take_turn(subject, request, text, key)
             except CallFailed as failure:
                 quiet = time.monotonic() - self.endpoint.answered_at
                 if failure.parameter:
@@ -109,7 +107,7 @@ class Caller:
             if self.failing >= 10 and not self._answered or self.failing >= 3 and quiet > OUTAGE_PATIENCE:
                 self.pause(failure)
 
-    async def _take_turn(self, record_id: int | None, version_id: int, request: Request, text: str, key: str) -> Reply:
+    async def _take_turn(self, subject: Subject, request: Request, text: str, key: str) -> Reply:
         # The first request goes alone: a wrong key or parameter then costs one call, and under a budget its
         # token count corrects our bound before many are in flight. Without one, a slow answer holds up nobody.
         capped = self.session.budget.cap is not None
@@ -121,15 +119,15 @@ class Caller:
         if scouting:
             self._scout_sent = time.monotonic()
         try:
-            return await self._attempt(record_id, version_id, request, text, key)
+            return await self._attempt(subject, request, text, key)
         finally:
             if scouting:
                 self._asked, self._scout_sent = self._answered or not capped, None
 
-    async def _attempt(self, record_id: int | None, version_id: int, request: Request, text: str, key: str) -> Reply:
+    async def _attempt(self, subject: Subject, request: Request, text: str, key: str) -> Reply:
         session, endpoint = self.session, self.endpoint
-        expected = len(text) / 4 + self._usual_output
-        bound = most_tokens(text)
+        bound = most_input(request, text) * self.model.times_billed(request)
+        expected = min(len(text) / 4, bound) + self._usual_output
         held = ExitStack()
         call_id, sent_at = 0, 0.0
         cost: float | None = 0.0
@@ -148,7 +146,7 @@ class Caller:
             if session.control.stopping.is_set() or self.paused:
                 raise Deferred
             run_id = session.progress.id or None
-            call_id = await session.journal.write(calls.open_call, run_id, record_id, version_id, key)
+            call_id = await session.journal.write(calls.open_call, run_id, subject, key)
             cost, sent_at = None, time.monotonic()
 
         with held:
@@ -168,7 +166,7 @@ class Caller:
             await asyncio.sleep(0)
         return reply
 
-    def _learn(self, received: "Received", bound: int, expected: float) -> None:
+    def _learn(self, received: Received, bound: int, expected: float) -> None:
         self._answered, self.failing = True, 0
         taken, given = received.input_tokens or 0, received.output_tokens or 0
         if taken > bound * self._token_factor:
@@ -178,7 +176,7 @@ class Caller:
         self.session.progress.cost_usd += received.cost or 0.0
         self.session.progress.unpriced_calls += received.cost is None
 
-    async def _save(self, call_id: int, received: "Received") -> Reply:
+    async def _save(self, call_id: int, received: Received) -> Reply:
         reply, served_model, *usage = received
         body = json.dumps({"text": reply.text, "finish_reason": reply.finish_reason, "refusal": reply.refusal})
         await self.session.journal.write(calls.receive, call_id, body, served_model, calls.Usage._make(usage))
@@ -191,11 +189,10 @@ class RecordLine:
     """The reviewer loop's line to its model, for one record."""
 
     caller: Caller
-    record_id: int | None
-    version_id: int
+    subject: Subject
 
     async def ask(self, request: Request) -> Reply:
-        return await self.caller.ask(self.record_id, self.version_id, request)
+        return await self.caller.ask(self.subject, request)
 
     async def reject(self, reply: Reply, cause: str, message: str) -> None:
         await self.caller.session.journal.write(calls.reject, reply.call_id, cause, message)

@@ -9,8 +9,10 @@ from typing import Any
 from workbench.analysis import verdicts
 from workbench.analysis.panel import Panel, Seat
 from workbench.analysis.verdicts import Board, State
+from workbench.models import model_for
 from workbench.protocol import Protocol
-from workbench.reviewing.loop import Brief
+from workbench.reviewing import images
+from workbench.reviewing.brief import Brief
 from workbench.running import setup
 from workbench.storage import calls, protocols, records, reviews
 from workbench.storage.database import Connection
@@ -54,14 +56,15 @@ class Estimate:
 def estimate(connection: Connection, protocol: Protocol, board: Board | None) -> list[Estimate]:
     """`board` saves deriving every state again, when `protocol` is the current one."""
     specs = setup.version_specs(connection, protocol)
+    versions = {
+        round_name: {name: protocols.find_version(connection, spec) for name, spec in named.items()}
+        for round_name, named in specs.items()
+    }
     states: Iterable[State]
-    if board:
+    # An edit in a prompt folder changes a version, though the protocol is the same.
+    if board and all(versions[seat.round.name][seat.reviewer.name] == seat.version_id for seat in board.panel.seats):
         panel, states = board.panel, board.states.values()
     else:
-        versions = {
-            round_name: {name: protocols.find_version(connection, spec) for name, spec in named.items()}
-            for round_name, named in specs.items()
-        }
         panel = Panel(StoredProtocol(0, protocol, versions, ""))
         states = verdicts.stream(connection, panel)
     sure: dict[Seat, list[int]] = {seat: [] for seat in panel.seats if seat.is_llm}
@@ -89,22 +92,24 @@ def estimate(connection: Connection, protocol: Protocol, board: Board | None) ->
 def _for_seat(
     connection: Connection, panel: Panel, seat: Seat, spec: dict[str, Any], sure: list[int], possible: list[int]
 ) -> Estimate:
-    from workbench.models.chat import ChatModel
-
-    model = ChatModel(seat.reviewer)
+    model = model_for(seat.reviewer)
     count = (len(sure), len(sure) + len(possible))
     measured = calls.tokens_by_record(connection, seat.version_id)
     if len(measured) >= _FEWEST_MEASURED:
         taken, given = (_likely_mean([row[side] for row in measured]) for side in (0, 1))
     else:
         measured, brief = [], Brief(seat.reviewer, spec)
-        sample = records.load(connection, random.Random(0).sample(sure + possible, min(_SAMPLE, count[1])))
+        sample = list(records.load(connection, random.Random(0).sample(sure + possible, min(_SAMPLE, count[1]))))
         requests = [brief.request(record) for record in sample]
-        words = statistics.fmean(sum(len(str(part["content"])) for part in each.messages) for each in requests)
+        words = statistics.fmean(sum(len(str(part["content"])) for part in each.readable()) for each in requests)
         whole = statistics.fmean(len(each.text()) for each in requests)  # some providers charge for the schema
-        answer = 250 + 60 * len(panel.protocol.criteria_for(panel.stage).numbered())
+        reviewer = seat.reviewer
+        answer = 250 + 60 * sum(map(len, (brief.criteria.numbered(), reviewer.fields, reviewer.rubric)))
+        answer += 600 if reviewer.kind in ("text", "custom") or reviewer.reasons == "step_by_step" else 0
+        pictures = statistics.fmean(len(images.names(record.value(reviewer.image_column))) for record in sample)
+        times = model.times_billed(requests[0])
         seen = sum(other.round.name in seat.round.sees for other in panel.seats)
-        taken = (words / 5, whole / 3.2 + seen * answer)
+        taken = (words / 5 + 100 * pictures, times * (whole / 3.2 + seen * answer) + 30_000 * pictures)
         given = (min(40, model.max_tokens), min(answer + (2000 if model.thinks else 0), model.max_tokens))
     inputs, outputs = ((round(count[0] * low), round(count[1] * high)) for low, high in (taken, given))
     price = model.price

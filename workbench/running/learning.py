@@ -281,9 +281,11 @@ def _blind_to(panel: Panel, label: str) -> list[Seat]:
     seats: list[Seat] = []
     exposed = False
     for round_, seated in panel.rounds:
+        told = [seat for seat in seated if label in seat.reviewer.chosen_columns or seat.reviewer.examples]
+        exposed = exposed or label in panel.protocol.filter_columns(round_)
         if not (exposed and (round_.sees or round_.when != "always")):
-            seats += [seat for seat in seated if seat.reviewer.column != label and not seat.is_embedded]
-        exposed = exposed or any(seat.reviewer.column == label for seat in seated)
+            seats += [seat for seat in seated if seat not in told and not seat.is_embedded]
+        exposed = exposed or bool(told)
     return seats
 
 

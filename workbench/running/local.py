@@ -5,13 +5,13 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from workbench.analysis.panel import Panel, Seat
-from workbench.errors import ModelError, ProtocolError
+from workbench.errors import ModelError
 from workbench.protocol import Reviewer
 from workbench.protocol.reviewer import SEMANTIC
-from workbench.records import LIST_FIELDS, TEXT_FIELDS, digest
+from workbench.records import digest
 from workbench.reviewing import columns
 from workbench.running.control import Control, Deferred
-from workbench.storage import embeddings, imports, records, reviews
+from workbench.storage import embeddings, records, reviews
 from workbench.storage.database import Connection, Database
 from workbench.storage.records import Member
 from workbench.storage.reviews import Answer
@@ -27,12 +27,6 @@ _BATCH = 50
 
 
 def column_answers(connection: Connection, reviewer: Reviewer) -> dict[int, Answer]:
-    known = imports.columns(connection)
-    if reviewer.column not in (*known, *TEXT_FIELDS, *LIST_FIELDS):
-        cure = f"Choose one of: {', '.join(known[:30])}." if known else "Import a table that has it."
-        raise ProtocolError(
-            f'Reviewer "{reviewer.name}" reads the column "{reviewer.column}", which is missing. {cure}'
-        )
     return columns.answers(reviewer, {record.id: record.value(reviewer.column) for record in records.load(connection)})
 
 

@@ -17,7 +17,7 @@ from workbench.analysis import verdicts
 from workbench.analysis.panel import Panel
 from workbench.errors import InputError, StorageError
 from workbench.protocol import Protocol
-from workbench.running import setup
+from workbench.running import setup, supplies
 from workbench.running.budget import Budget
 from workbench.running.caller import Session
 from workbench.running.control import Control, Deferred
@@ -52,11 +52,14 @@ class Run:
         with database.read() as connection:
             runs.refuse_if_running(connection)
             setup.check_inputs(connection, protocol)
+        warnings = [warning for reviewer in protocol.panel for warning in supplies.check(database.path, reviewer)]
+        self._code = {reviewer.name: supplies.recall(database.path, reviewer) for reviewer in protocol.panel}
         self._models = setup.connect_models(protocol, keys, budget)
         with database.write() as connection:
             setup.store_protocol(connection, protocol)
             self._panel = Panel(protocols.latest(connection))
             self._progress = runs.acquire(connection, self._panel.protocol_id or 0, budget)
+        self._progress.messages += warnings
         self._database = database
         self._cap, self._limit, self._pilot = budget, limit, pilot
         self._control = Control()
@@ -137,7 +140,7 @@ class Run:
     async def _call_models(self, only: set[int] | None) -> None:
         with self._database.explained(), closing(Journal(self._database)) as journal:
             session = Session(journal, self._control, Budget(self._cap), self._progress)
-            await Scheduler(session, self._panel, setup.make_callers(session, self._models), only).run()
+            await Scheduler(session, self._panel, setup.make_callers(session, self._models), self._code, only).run()
         if session.budget.exhausted:
             session.warn(f"The budget of ${self._cap:g} has no room for another call. Run again to spend more.")
 

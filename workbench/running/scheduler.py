@@ -11,9 +11,12 @@ from workbench.analysis.verdicts import State
 from workbench.errors import StorageError
 from workbench.models.exchange import CallFailed
 from workbench.reviewing import loop
+from workbench.reviewing.brief import Brief, Supplied
+from workbench.running import hooks
 from workbench.running.caller import PASSING, Caller, RecordLine, Session
 from workbench.running.control import Deferred
 from workbench.storage import protocols, records, reviews
+from workbench.storage.calls import Subject
 from workbench.storage.database import Connection
 
 _PAGE = 200
@@ -31,7 +34,7 @@ def earlier_answers(connection: Connection, panel: Panel, state: State, seat: Se
 class _Lane:
     """One seat's pass over the records, at its own pace."""
 
-    def __init__(self, seat: Seat, caller: Caller, brief: loop.Brief, backlog: Iterator[int]) -> None:
+    def __init__(self, seat: Seat, caller: Caller, brief: Brief, backlog: Iterator[int]) -> None:
         self.seat = seat
         self.caller = caller
         self.brief = brief
@@ -53,7 +56,12 @@ class _Lane:
 
 class Scheduler:
     def __init__(
-        self, session: Session, panel: Panel, callers: Mapping[str, Caller], only: Collection[int] | None
+        self,
+        session: Session,
+        panel: Panel,
+        callers: Mapping[str, Caller],
+        code: Mapping[str, Supplied],
+        only: Collection[int] | None,
     ) -> None:
         self._session = session
         self._connection = session.journal.connection
@@ -63,7 +71,7 @@ class Scheduler:
             seat: _Lane(
                 seat,
                 callers[seat.reviewer.name],
-                loop.Brief(seat.reviewer, protocols.version(self._connection, seat.version_id)),
+                Brief(seat.reviewer, protocols.version(self._connection, seat.version_id), code[seat.reviewer.name]),
                 self._backlog(seat),
             )
             for seat in panel.seats
@@ -140,8 +148,10 @@ class Scheduler:
         subject = (progress.id, state.id, lane.seat.version_id, vote.shown)
         [record] = records.load(self._connection, [state.id])
         earlier = earlier_answers(self._connection, self._panel, state, lane.seat)
+        warn = self._session.warn
+        await hooks.fire(lane.brief, "on_start", warn, record)
         try:
-            answer = await loop.review(lane.brief, RecordLine(lane.caller, *subject[1:3]), record, earlier)
+            answer = await loop.review(lane.brief, RecordLine(lane.caller, Subject(*subject[1:])), record, earlier)
         except (Deferred, StorageError):
             raise
         except Exception as error:  # noqa: BLE001 - one record's failure stays its own
@@ -150,6 +160,7 @@ class Scheduler:
             progress.failed += 1
             if failure.cause in PASSING and state.id not in lane.second_chance:
                 lane.lost_to_outage.append(state.id)
+            await hooks.fire(lane.brief, "on_error", warn, record, failure)
             return
         await journal.write(reviews.add, *subject, answer)
         progress.done += 1
@@ -159,6 +170,7 @@ class Scheduler:
         lane.lost_to_outage.clear()
         if self._chained:
             self._send_on(state)
+        await hooks.fire(lane.brief, "on_finish", warn, record, answer.body)
 
     def _send_on(self, before: State) -> None:
         """Offer the record to the rounds that its latest review has opened."""

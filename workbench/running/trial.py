@@ -5,16 +5,18 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from workbench.errors import InputError
-from workbench.models.exchange import CallFailed, Reply, Request
-from workbench.protocol import Protocol, Reviewer
+from workbench.models.exchange import CallFailed, Message, Reply, Request
+from workbench.protocol import Protocol, Reviewer, Round
 from workbench.records import Record
-from workbench.reviewing import loop
-from workbench.running import setup
+from workbench.reviewing import images, loop
+from workbench.reviewing.brief import Brief
+from workbench.running import keyring, setup, supplies
 from workbench.running.budget import Budget
 from workbench.running.caller import RecordLine, Session
 from workbench.running.control import Control, Deferred
 from workbench.running.journal import Journal
 from workbench.storage import protocols
+from workbench.storage.calls import Subject
 from workbench.storage.database import Database
 from workbench.storage.runs import Progress
 
@@ -37,22 +39,43 @@ class _WatchedLine(RecordLine):
     trial: Trial
 
     async def ask(self, request: Request) -> Reply:
+        if not self.trial.replies:
+            self.trial.messages = request.readable()
         reply = await super().ask(request)
         self.trial.replies.append(reply.text)
         return reply
 
 
-def try_reviewer(database: Database, protocol: Protocol, reviewer: Reviewer, record: Record, key: str | None) -> Trial:
+def _alone(protocol: Protocol, reviewer: Reviewer) -> Protocol:
+    """A protocol of this reviewer only, with what its first round gives it."""
     if not reviewer.is_llm:
         raise InputError(f'"{reviewer.name}" has no prompt to try. It costs nothing, so simply run it.')
-    alone = protocol.replace(reviewers=(reviewer,), rounds=())
+    seated = next((round_ for round_ in protocol.rounds if reviewer.name in round_.reviewers), None)
+    inherited = {"task": seated.task, "instructions": seated.instructions} if seated else {}
+    return protocol.replace(reviewers=[reviewer], rounds=[Round(name="A", reviewers=(reviewer.name,), **inherited)])
+
+
+def preview(database: Database, protocol: Protocol, reviewer: Reviewer, record: Record) -> list[Message]:
+    alone = _alone(protocol, reviewer)
+    with database.read() as connection:
+        spec = setup.version_specs(connection, alone)["A"][reviewer.name]
+        setup.check_columns(connection, alone)
+    context = f"[what {reviewer.context_function} returns]" if reviewer.context_function else ""
+    pictures = images.names(record.value(reviewer.image_column))
+    return Brief(alone.seated(alone.rounds[0], reviewer.name), spec).request(record, (), context, pictures).readable()
+
+
+def try_reviewer(database: Database, protocol: Protocol, reviewer: Reviewer, record: Record) -> Trial:
+    alone = _alone(protocol, reviewer)
     with database.read() as connection:
         setup.check_inputs(connection, alone)
-    models = setup.connect_models(alone, {reviewer.name: key or ""}, None)
+    supplies.check(database.path, reviewer)
+    models = setup.connect_models(alone, {reviewer.name: keyring.recall(database.path, alone.panel[0])}, None)
     with database.write() as connection:
         version_id = setup.store_versions(connection, alone)["A"][reviewer.name]
-        brief = loop.Brief(reviewer, protocols.version(connection, version_id))
-    trial = Trial(record, brief.request(record).messages)
+        spec = protocols.version(connection, version_id)
+    brief = Brief(alone.seated(alone.rounds[0], reviewer.name), spec, supplies.recall(database.path, reviewer))
+    trial = Trial(record, brief.request(record).readable())
 
     async def attempt() -> None:
         with closing(Journal(database)) as journal:
@@ -61,7 +84,7 @@ def try_reviewer(database: Database, protocol: Protocol, reviewer: Reviewer, rec
             caller.rate_limit_patience = 10  # someone is waiting
             try:
                 trial.answer = (
-                    await loop.review(brief, _WatchedLine(caller, record.id, version_id, trial), record)
+                    await loop.review(brief, _WatchedLine(caller, Subject(record.id, version_id), trial), record)
                 ).body
             except CallFailed as failure:
                 trial.error = str(failure)
