@@ -1,252 +1,168 @@
-"""The reviewer form, described once for the app and the notebook: its fields, and values to and from a Reviewer."""
+"""The reviewer form: its values to and from a Reviewer."""
 
-import json
-import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
+from workbench.components import forms, line_lists, model_fields, protocol_edits, summaries
+from workbench.components.forms import OWN, Form, Values
+from workbench.components.model_fields import COLUMN, EMBEDDED, ROLE
+from workbench.components.reviewer_fields import FIELDS, GROUPS
+from workbench.components.row_fields import TABLES
 from workbench.errors import ProtocolError
-from workbench.protocol import Criteria, Price, Protocol, Reviewer, Round
-from workbench.protocol.reviewer import KEYWORDS, SEMANTIC
+from workbench.protocol import Protocol, Reviewer, Role, Survey, Voting, outputs, templates
+from workbench.records import SHOWN_FIELDS
 
-Values = Mapping[str, Any]
-
-
-class Provider(NamedTuple):
-    prefix: str
-    example: str
-    address: str | None = None  # an example, where one is needed
-
-
-COMPATIBLE, OTHER = "OpenAI-compatible address", "Another LiteLLM provider"
-COLUMN = "A column of my data"
-PROVIDERS = {
-    "OpenAI": Provider("openai/", "gpt-4o-mini"),
-    "Anthropic": Provider("anthropic/", "claude-haiku-4-5"),
-    "Gemini": Provider("gemini/", "gemini-2.5-flash"),
-    "Azure": Provider("azure/", "your deployment's name", "https://your-resource.openai.azure.com"),
-    "OpenRouter": Provider("openrouter/", "meta-llama/llama-3.3-70b-instruct"),
-    "Ollama": Provider("ollama_chat/", "llama3.1", "http://127.0.0.1:11434"),
-    COMPATIBLE: Provider("openai/", "the name that the server uses", "http://127.0.0.1:8000/v1"),
-    OTHER: Provider("", "provider/model", "optional"),
-}
-EMBEDDED = {"Embedded: similar meaning (free)": SEMANTIC, "Embedded: similar wording (free)": KEYWORDS}
+_TEMPLATES = {"combination": templates.COMBINATIONS, "persona_template": templates.PERSONA_TEMPLATES}
+_TRANSLATED = {*Role.model_fields, *TABLES, *_TEMPLATES, "scale", "labels", "inputs"}
+# A field that is named after any other setting holds it as it is.
+_DIRECT = [field.key for field in FIELDS if field.key in Reviewer.model_fields.keys() - _TRANSLATED]
+_SIMULATED = "These are simulated viewpoints: a model's imitation, not the views of real people."
+_DECISION = "A decision model gives probabilities and writes no text, so it takes no prompt, persona or examples."
 
 
-def is_llm(values: Values) -> bool:
-    return values["provider"] in PROVIDERS
+def form(protocol: Protocol, columns: Sequence[str], original: Reviewer | None) -> Form:
+    def applied(current: Protocol, values: Values) -> Protocol:
+        return protocol_edits.with_reviewer(current, reviewer_of(values, original), original.name if original else None)
 
+    def seated(current: Protocol, values: Values) -> Reviewer:
+        changed, name = applied(current, values), values["name"].strip()
+        return changed.seated(next(each for each in changed.schedule if name in each.reviewers), name)
 
-@dataclass(frozen=True)
-class Field:
-    key: str
-    label: str
-    control: Literal["text", "lines", "secret", "number", "whole", "choice", "switch", "column"] = "text"
-    help: str = ""
-    options: tuple[str, ...] = ()
-    applies: Callable[[Values], bool] = is_llm
-    advanced: bool = False
-
-
-def _has_address(values: Values) -> bool:
-    return is_llm(values) and PROVIDERS[values["provider"]].address is not None
-
-
-def _is_column(values: Values) -> bool:
-    return bool(values["provider"] == COLUMN)
-
-
-FIELDS = (
-    Field("name", "Name", help="How it appears in results and exports.", applies=lambda values: True),
-    Field("provider", "Provider", "choice", options=(*PROVIDERS, *EMBEDDED, COLUMN), applies=lambda values: True),
-    Field("model", "Model"),
-    Field("api_base", "Endpoint address", applies=_has_address),
-    Field("key", "API key", "secret", "Kept in memory only. Leave it blank to use the one in the environment."),
-    Field("persona", "Persona (optional)", help="For example: a stroke physiotherapist."),
-    Field("column", "Column", "column", "Scores from 1 to 5, or include and exclude.", applies=_is_column),
-    Field(
-        "column_values",
-        "What its numbers are",
-        "choice",
-        "As a verdict 1 means include; as a score it means exclude.",
-        ("auto", "scores", "verdicts"),
-        _is_column,
-        advanced=True,
-    ),
-    Field(
-        "evidence",
-        "Ask for a checked quote for each criterion",
-        "switch",
-        "Off saves tokens, but its exclusions go unchecked.",
-        advanced=True,
-    ),
-    Field("temperature", "Temperature", "number", "0 varies least. Blank leaves it to the provider.", advanced=True),
-    Field("max_concurrent_requests", "Requests at once", "whole", advanced=True),
-    Field("input_price", "Input price, USD per million tokens", "number", "Blank uses the list price.", advanced=True),
-    Field("output_price", "Output price, USD per million tokens", "number", "0 and 0 mean free.", advanced=True),
-    Field("requests_per_minute", "Most requests a minute", "number", advanced=True),
-    Field("tokens_per_minute", "Most tokens a minute", "number", advanced=True),
-    Field("max_tokens", "Longest answer, in tokens", "whole", advanced=True),
-    Field("timeout", "Seconds to wait for an answer", "number", advanced=True),
-    Field("max_retries", "Times to ask again after an invalid answer", "whole", advanced=True),
-    Field("api_key_env", "Environment variable that holds the key", advanced=True),
-    Field("model_args", "Other model arguments, as JSON", help='For example: {"seed": 1}', advanced=True),
-    Field(
-        "model_folder",
-        "Folder with the embedding model",
-        help="Blank downloads it once (23 MB).",
-        applies=lambda values: EMBEDDED.get(values["provider"]) == SEMANTIC,
-        advanced=True,
-    ),
-)
-_TRANSLATED = ("model", "model_args")
-_DIRECT = [field.key for field in FIELDS if field.key in Reviewer.model_fields and field.key not in _TRANSLATED]
-_ARGUMENTS = ("temperature", "max_tokens")
-
-
-def placeholder(field: Field, values: Values) -> str:
-    provider = PROVIDERS.get(values["provider"])
-    return {"model": provider.example, "api_base": provider.address or ""}.get(field.key, "") if provider else ""
-
-
-def options(field: Field, columns: Sequence[str], value: str) -> list[str]:
-    return list(field.options or dict.fromkeys([*columns, *filter(None, [value])]))
-
-
-def number(label: str, value: str | float | None) -> float | None:
-    try:
-        return None if value in (None, "") else float(value or 0)
-    except ValueError:
-        raise ProtocolError(f"{label} must be a number such as 2.5, or blank.") from None
-
-
-def _provider(reviewer: Reviewer) -> str:
-    if reviewer.kind == "column":
-        return COLUMN
-    if reviewer.is_embedded:
-        return next(name for name, model in EMBEDDED.items() if model == reviewer.model)
-    return next(
-        name
-        for name, provider in PROVIDERS.items()
-        if reviewer.model.startswith(provider.prefix) and (provider.address or not reviewer.api_base)
+    return Form(
+        "Edit the reviewer" if original else "Add a reviewer",
+        "reviewer",
+        FIELDS,
+        values_of(original) | {"roles": protocol.roles, "columns": columns},
+        applied,
+        GROUPS,
+        lambda values: _notes(values, original),
+        seated,
+        model_fields.calls_model,
     )
+
+
+def _notes(values: Values, original: Reviewer | None) -> dict[str, str]:
+    notes = {}
+    if values["provider"] in EMBEDDED:
+        notes["provider"] = summaries.EMBEDDED_NOTE
+    elif model_fields.is_decision(values):
+        notes["provider"] = _DECISION
+    if values["code"]:
+        named = ", ".join(f"{setting} ({code})" for setting, code in values["code"].items())
+        notes["name"] = f"Set in Python, and kept as it is: {named}."
+    if values["voice"] not in ("", "system", "silent"):
+        notes["voice"] = _SIMULATED
+    if values["vote_by"]:
+        with suppress(ProtocolError):  # the form is not complete yet
+            reviewer = reviewer_of({**values, "name": "any", "vote_by": ""}, original)
+            reviewer = reviewer.replace(api="decision") if model_fields.is_decision(values) else reviewer
+            notes["vote_output"] = f"Its outputs: {', '.join(outputs.comparable(reviewer, ()))}."
+    return notes
 
 
 def values_of(reviewer: Reviewer | None) -> dict[str, Any]:
     """The form's starting values: the reviewer's, or those for a new one."""
     source = reviewer or Reviewer(name="new", model="openai/new")
-    provider = _provider(source)
-    arguments = dict(source.model_args)
-    values = {key: getattr(source, key) for key in _DIRECT} | {key: arguments.pop(key, None) for key in _ARGUMENTS}
+    values = {key: getattr(source, key) for key in _DIRECT} | model_fields.values_of(source)
+    if source.is_embedded:
+        values |= {"provider": next(name for name, model in EMBEDDED.items() if model == source.model), "model": ""}
+    elif source.kind == "column":
+        values |= {"provider": COLUMN, "kind": "screening"}
+    elif source.role:
+        values["provider"] = ROLE
+    for key, table in TABLES.items():
+        essential = key in ("fields", "rubric", "questions")
+        values[key] = table.write(getattr(source, key)) or ([dict(table.rows.blank)] if essential else [])
+    for key, names in _TEMPLATES.items():
+        values |= forms.template_values(key, getattr(source, key), names)
+    values |= _persona_values(source) | _vote_values(source.vote)
     values |= {
-        "provider": provider,
-        "model": source.model.removeprefix(PROVIDERS[provider].prefix) if provider in PROVIDERS else "",
-        "key": "",
-        "model_args": json.dumps(arguments) if arguments else "",
-        "input_price": source.price.input if source.price else None,
-        "output_price": source.price.output if source.price else None,
+        "reasoning": source.reasoning or "",
+        "scale": line_lists.write(source.scale, source.scale_descriptions, typed=True),
+        "labels": line_lists.write(source.labels, source.labels),
+        "inputs": list(source.shown_columns),
+        "code": {setting: str(code) for setting, code in source.code},
+        "roles": {},
+        "columns": (),
     }
     return values if reviewer else values | {"name": "", "model": ""}
 
 
+def _persona_values(source: Reviewer) -> dict[str, Any]:
+    ours = source.persona in templates.PERSONAS
+    voice = source.persona if ours else OWN if source.persona else "survey" if source.survey else ""
+    if source.system is not None:
+        voice = "system" if source.system else "silent"
+    drawn = {key: getattr(source.survey, key, None) for key in Survey.model_fields}
+    drawn["mapping"] = drawn["mapping"] or Survey.model_fields["mapping"].default
+    values = {f"survey_{key}": "" if value is None else str(value) for key, value in drawn.items()}
+    return values | {"voice": voice, "persona": "" if ours else source.persona}
+
+
+def _vote_values(vote: Voting | None) -> dict[str, Any]:
+    return {
+        "vote_by": "" if not vote else "values" if vote.include or vote.exclude else "bounds",
+        "vote_output": vote.output if vote else "",
+        **{f"vote_{key}": line_lists.write(getattr(vote, key, ()), typed=True) for key in ("include", "exclude")},
+        **{f"vote_{key}": getattr(vote, key, None) for key in ("include_from", "exclude_below")},
+    }
+
+
 def reviewer_of(values: Values, original: Reviewer | None) -> Reviewer:
-    """Settings of the original that the form has no field for are kept."""
-    given = {field.key: values[field.key] for field in FIELDS if field.applies(values)}
-    given |= {
-        f.key: number(f.label, given[f.key]) for f in FIELDS if f.key in given and f.control in ("number", "whole")
-    }
-    given = {key: value for key, value in given.items() if value not in (None, "")}
-    if "name" not in given:
+    """Only what was changed in the form changes, so that saving never puts paid reviews out of date by itself."""
+    if not values["name"].strip():
         raise ProtocolError("Give the reviewer a name.")
-    covered = {*_DIRECT, *_TRANSLATED, "kind", "price"}
-    settings = {key: value for key, value in (original.settings() if original else {}).items() if key not in covered}
-    settings |= {key: given[key] for key in _DIRECT if key in given}
-    provider = values["provider"]
-    if provider == COLUMN:
-        return Reviewer(**settings | {"kind": "column"})
-    if provider in EMBEDDED:
-        return Reviewer(**settings | {"model": EMBEDDED[provider]})
-    if "model" not in given:
-        raise ProtocolError(f"Give the model's name, for example: {PROVIDERS[provider].example}.")
-    if provider in ("Azure", COMPATIBLE) and "api_base" not in given:
-        raise ProtocolError(f"Give the endpoint's address, for example: {PROVIDERS[provider].address}.")
-    prefix, model = PROVIDERS[provider].prefix, given["model"].strip()
-    # A router's own model names can begin with a provider's, as in openai/gpt-oss-20b.
-    settings["model"] = prefix + (model if provider == COMPATIBLE else model.removeprefix(prefix))
-    settings["model_args"] = _json_object(given.get("model_args", "{}")) | {
-        k: given[k] for k in _ARGUMENTS if k in given
-    }
-    if ("input_price" in given) != ("output_price" in given):
-        raise ProtocolError("Give both the input price and the output price, or neither.")
-    if "input_price" in given:
-        cached = original.price.cached_input if original and original.price else None
-        settings["price"] = Price(input=given["input_price"], output=given["output_price"], cached_input=cached)
-    return Reviewer(**settings)
+    start = values_of(original) | {"roles": values["roles"]} if original else None
+    model_fields.check(values, start)
+    after = _settings(values)
+    if not (original and start):
+        return Reviewer(**after)
+    before = _settings(start)
+    changed = {key for key in before.keys() | after.keys() if _differ(before.get(key), after.get(key))}
+    changed |= {"scale_descriptions"} if "scale" in changed else set()
+    changed |= {"answer_model", "answer_keys"} if "kind" in changed else set()
+    kept = {key: getattr(original, key) for key in original.settings() if key not in changed}
+    return Reviewer(**kept | {key: after[key] for key in changed if key in after})
 
 
-def _json_object(source: str) -> dict[str, Any]:
-    try:
-        value = json.loads(source)
-    except ValueError:
-        value = None
-    if not isinstance(value, dict):
-        raise ProtocolError('The other model arguments must be a JSON object, such as {"seed": 1}.')
-    return value
+def _settings(values: Values) -> dict[str, Any]:
+    typed = forms.given(FIELDS, values)
+    settings = {key: typed[key] for key in _DIRECT if key in typed} | model_fields.settings_of(values)
+    settings |= {key: table.read(typed[key]) for key, table in TABLES.items() if key in typed}
+    settings |= {key: forms.template_of(key, typed) for key in _TEMPLATES}
+    if values["provider"] == COLUMN:
+        settings["kind"] = "column"
+    elif values["provider"] in EMBEDDED:
+        settings["model"] = EMBEDDED[values["provider"]]
+    if "scale" in typed:
+        settings["scale"], settings["scale_descriptions"] = line_lists.read_scale(typed["scale"])
+    if "labels" in typed:
+        settings["labels"] = line_lists.read_options(typed["labels"])
+    if tuple(typed.get("inputs", SHOWN_FIELDS)) != SHOWN_FIELDS:
+        settings["inputs"] = tuple(typed["inputs"])
+    if "vote_by" in typed:
+        vote = _prefixed("vote_", typed, Voting)
+        lists = {side: line_lists.read_values(vote[side]) for side in ("include", "exclude") if side in vote}
+        settings["vote"] = Voting(**vote | lists)
+    return settings | _persona(typed)
 
 
-def numbered_lines(texts: Sequence[str]) -> str:
-    return "\n".join(f"{number}. {' '.join(text.split())}" for number, text in enumerate(texts, 1))
+def _persona(typed: Values) -> dict[str, Any]:
+    voice = typed.get("voice")
+    if voice in templates.PERSONAS:
+        return {"persona": voice}
+    if voice == "survey":
+        if "survey_file" not in typed:
+            raise ProtocolError("Give the path of the survey table, under Persona.")
+        return {"survey": Survey(**_prefixed("survey_", typed, Survey))}
+    return {"system": ""} if voice == "silent" else {}
 
 
-def criteria_of(include: str, exclude: str, saved: Criteria) -> Criteria:
-    """One criterion a line, without the numbers or bullets that it was typed with."""
-
-    def read(typed: str, before: tuple[str, ...]) -> tuple[str, ...]:
-        if typed == numbered_lines(before):  # untouched, so its reviews must stay current to the letter
-            return before
-        return tuple(re.sub(r"^\s*(\d+[.)]|[-*•])(\s+|$)", "", line) for line in typed.splitlines())
-
-    return Criteria(include=read(include, saved.include), exclude=read(exclude, saved.exclude))
+def _prefixed(prefix: str, typed: Values, model: type[Survey | Voting]) -> dict[str, Any]:
+    return {key: typed[prefix + key] for key in model.model_fields if prefix + key in typed}
 
 
-def with_reviewer(protocol: Protocol, reviewer: Reviewer, replacing: str | None) -> Protocol:
-    """A new reviewer joins the first round. The first one added takes the place of the default panel."""
-    if replacing:
-        reviewers = [reviewer if entry.name == replacing else entry for entry in protocol.panel]
-        rounds = [
-            round_.replace(reviewers=[reviewer.name if name == replacing else name for name in round_.reviewers])
-            for round_ in protocol.rounds
-        ]
-    else:
-        reviewers = [*protocol.reviewers, reviewer]
-        rounds = list(protocol.rounds if protocol.reviewers else ())
-        rounds[:1] = [round_.replace(reviewers=[*round_.reviewers, reviewer.name]) for round_ in rounds[:1]]
-    return protocol.replace(reviewers=reviewers, rounds=rounds)
-
-
-def without_reviewer(protocol: Protocol, name: str) -> Protocol:
-    rounds: list[Round] = []
-    for round_ in protocol.rounds:
-        if staying := [other for other in round_.reviewers if other != name]:
-            earlier = [kept.name for kept in rounds if kept.stage == round_.stage]
-            sees = [seen for seen in round_.sees if seen in earlier]
-            rounds.append(round_.replace(reviewers=staying, sees=sees, when=round_.when if earlier else "always"))
-    return protocol.replace(reviewers=[entry for entry in protocol.panel if entry.name != name], rounds=rounds)
-
-
-def tie_breaker(protocol: Protocol) -> str | None:
-    rounds = protocol.rounds
-    simple = len(rounds) == 2 and rounds[1].when == "disagreement" and len(rounds[1].reviewers) == 1
-    return rounds[1].reviewers[0] if simple else None
-
-
-def offers_tie_breaker(protocol: Protocol) -> bool:
-    return len(protocol.panel) > 2 and bool(tie_breaker(protocol) or len(protocol.rounds) < 2)
-
-
-def with_tie_breaker(protocol: Protocol, name: str | None) -> Protocol:
-    if name is None:
-        return protocol.replace(rounds=())
-    first = Round(name="A", reviewers=tuple(entry.name for entry in protocol.panel if entry.name != name))
-    return protocol.replace(rounds=(first, Round(name="B", reviewers=(name,), when="disagreement", sees=("A",))))
+def _differ(before: Any, after: Any) -> bool:
+    """The order of labels, fields and questions is part of the prompt."""
+    return bool(before != after or (isinstance(before, dict) and list(before) != list(after)))

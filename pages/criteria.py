@@ -1,11 +1,17 @@
 """Criteria and reviewers: the protocol, in forms."""
 
+from contextlib import suppress
+from functools import partial
+
 import streamlit as st
 
-from workbench.components import markup, reviewer_form, screen, summaries
-from workbench.pages import reviewer_editor, session
+from workbench.components import consent, markup, protocol_edits, reviewer_form, screen, summaries
+from workbench.components.forms import Form
+from workbench.errors import ProtocolError
+from workbench.pages import editor, roles, rounds, session
+from workbench.pages.consent import pending
 from workbench.project import Project
-from workbench.protocol import Gates, Protocol
+from workbench.protocol import Gates, Protocol, Reviewer
 from workbench.protocol.protocol import LOWEST_QUOTE_THRESHOLD
 from workbench.reviewing.evidence import GATES
 
@@ -13,13 +19,18 @@ from workbench.reviewing.evidence import GATES
 def render(project: Project) -> None:
     screen.heading("Criteria and reviewers", "Say what belongs in the review, and who should read the records.")
     protocol = project.protocol
-    if "editing" in st.session_state:
-        reviewer_editor.render(project, protocol)
+    with st.container():
+        pending(project)
+    if editor.is_open(project):
+        editor.render(project)
         return
     saved = _criteria(project, protocol)
     _reviewers(project, protocol)
-    if any(reviewer.is_llm and reviewer.evidence for reviewer in protocol.panel):
+    rounds.render(project, protocol)
+    if any(reviewer.quotes for reviewer in protocol.panel):
         _gates(project, protocol)
+    if any(reviewer.is_llm for reviewer in protocol.panel) or protocol.roles:
+        roles.render(project, protocol)
     _file(project, protocol)
     if saved and (protocol.criteria.include or protocol.reviewers):
         session.link("run", "Next: run the reviewers")
@@ -34,32 +45,34 @@ def _criteria(project: Project, protocol: Protocol) -> bool:
     key = hash(protocol.criteria)
     include = left.text_area(
         "Inclusion criteria, one a line (a record must meet all)",
-        reviewer_form.numbered_lines(start.include),
+        protocol_edits.numbered_lines(start.include),
         height=140,
         key=f"include_{key}",
         placeholder="Participants are adults after a stroke\nIt is a randomised trial",
     )
     exclude = right.text_area(
         "Exclusion criteria, one a line (a record must meet none)",
-        reviewer_form.numbered_lines(start.exclude),
+        protocol_edits.numbered_lines(start.exclude),
         height=140,
         key=f"exclude_{key}",
         placeholder="It is a protocol without results",
     )
-    typed = reviewer_form.criteria_of(include, exclude, protocol.criteria)
+    typed = protocol_edits.criteria_of(include, exclude, protocol.criteria)
     st.session_state["criteria_draft"] = (protocol.criteria, typed)
     saved = typed == protocol.criteria
     with st.container(horizontal=True, vertical_alignment="center"):
         save = st.button("Save criteria", type="secondary" if saved and typed.include else "primary")
         st.write("" if saved else "**Not saved yet.**")
     if save:
-        project.set_protocol(protocol.replace(criteria=typed))
-        del st.session_state["criteria_draft"]
-        screen.flash("The criteria are saved.")
-        for entry in project.estimate() if project.progress() else ():
-            if entry.out_of_date:
-                screen.flash(f"{entry} Going back to the earlier criteria costs nothing.", "warning")
-        st.rerun()
+        with screen.explained():
+            project.set_protocol(protocol.replace(criteria=typed))
+            del st.session_state["criteria_draft"]
+            screen.flash("The criteria are saved.")
+            with suppress(ProtocolError):  # the Run page says why there is no estimate
+                for entry in project.estimate() if project.progress() else ():
+                    if entry.out_of_date:
+                        screen.flash(f"{entry} Going back to the earlier criteria costs nothing.", "warning")
+            st.rerun()
     return saved
 
 
@@ -68,30 +81,36 @@ def _reviewers(project: Project, protocol: Protocol) -> None:
     if any(reviewer.is_embedded for reviewer in protocol.panel):
         default = "" if protocol.reviewers else " The first reviewer that you add takes their place."
         screen.notice(summaries.EMBEDDED_NOTE + default)
-    for reviewer in protocol.panel:
-        label, edit, remove = st.columns([6, 1, 1], vertical_alignment="center")
-        label.html(f"<b>{markup.text(reviewer.name)}</b>" + markup.paragraph(summaries.describe(reviewer), "rw-quiet"))
-        if edit.button("Edit", key=f"edit_{reviewer.name}", width="stretch"):
-            reviewer_editor.start(reviewer.name)
-        if remove.button("Remove", key=f"remove_{reviewer.name}", width="stretch"):
-            project.set_protocol(reviewer_form.without_reviewer(protocol, reviewer.name))
-            st.rerun()
-    if st.button("Add a reviewer", icon=":material/add:"):
-        reviewer_editor.start(None)
-    current = reviewer_form.tie_breaker(protocol)
-    if reviewer_form.offers_tie_breaker(protocol):
-        names = [None, *(reviewer.name for reviewer in protocol.panel)]
-        chosen = st.selectbox(
-            "Tie-breaker: reads only the records that the others disagree on, and sees their answers",
-            names,
-            names.index(current),
-            format_func=lambda name: name or "None: disagreements go to a person",
+    for declared, resolved in zip(protocol.declared, protocol.panel, strict=True):
+        editor.entry(
+            project,
+            f"reviewer_{declared.name}",
+            declared.name,
+            summaries.describe(resolved),
+            partial(_form, project, declared),
+            partial(protocol_edits.without_reviewer, protocol, declared.name),
         )
-        if chosen != current:
-            project.set_protocol(reviewer_form.with_tie_breaker(protocol, chosen))
-            st.rerun()
-    elif len(protocol.reviewers) == 2 and len(protocol.rounds) < 2:
-        st.caption("Disagreements go to a person. Add a third reviewer if you want a tie-breaker.")
+    if st.button("Add a reviewer", icon=":material/add:"):
+        editor.start(project, _form(project, None))
+
+
+def _form(project: Project, original: Reviewer | None) -> Form:
+    return reviewer_form.form(project.protocol, project.columns(), original)
+
+
+def _adopt(project: Project, protocol: Protocol, label: str, primary: bool = False) -> bool:
+    """Offer to make a protocol the current one, once what it asks for is agreed to. Says whether it now is."""
+    asked = project.permissions(protocol)
+    agreed = False
+    if asked:
+        st.html(consent.requests(asked))
+        agreed = st.checkbox(consent.AGREE, key=f"{label}_{hash(tuple(asked))}")
+    allowed = agreed or not asked
+    if st.button(label, type="primary" if primary else "secondary", disabled=not allowed) and allowed:
+        with screen.explained():
+            project.set_protocol(protocol, trust=agreed)
+            return True
+    return False
 
 
 def _gates(project: Project, protocol: Protocol) -> None:
@@ -101,9 +120,10 @@ def _gates(project: Project, protocol: Protocol) -> None:
         label = "How closely a quote must match the record (1 is exact)"
         threshold = st.slider(label, LOWEST_QUOTE_THRESHOLD, 1.0, protocol.gates.quote_threshold, 0.05)
         if st.form_submit_button("Save gates"):
-            project.set_protocol(protocol.replace(gates=Gates(**ticked, quote_threshold=threshold)))
-            screen.flash("The gates are saved.")
-            st.rerun()
+            with screen.explained():
+                project.set_protocol(protocol.replace(gates=Gates(**ticked, quote_threshold=threshold)))
+                screen.flash("The gates are saved.")
+                st.rerun()
 
 
 def _earlier(project: Project, protocol: Protocol) -> None:
@@ -113,8 +133,7 @@ def _earlier(project: Project, protocol: Protocol) -> None:
         rows = [(entry.label, entry.text) for entry in earlier[when].criteria.numbered()]
         rows += [(entry.name, summaries.describe(entry)) for entry in earlier[when].panel]
         st.html(markup.table(("Part", "As it was"), rows))
-        if st.button("Go back to this protocol"):
-            project.set_protocol(earlier[when])
+        if _adopt(project, earlier[when], "Go back to this protocol"):
             screen.flash("That protocol is current again, with its reviews.")
             st.rerun()
 
@@ -130,8 +149,7 @@ def _file(project: Project, protocol: Protocol) -> None:
             loaded = Protocol.parse_toml(upload.getvalue(), upload.name)
             rows = [(entry.name, summaries.describe(entry), entry.api_key_env or "") for entry in loaded.panel]
             st.html(markup.table(("Reviewer", "Records will be sent to", "With the key in"), rows))
-            if st.button("Use this protocol", type="primary"):
-                project.set_protocol(loaded)
+            if _adopt(project, loaded, "Use this protocol", primary=True):
                 st.session_state["protocols"] = st.session_state.get("protocols", 0) + 1
                 screen.flash("The protocol is loaded.")
                 st.rerun()

@@ -4,7 +4,7 @@ import streamlit as st
 
 from workbench.analysis.verdicts import Tally, tally
 from workbench.components import screen, summaries
-from workbench.pages import session
+from workbench.pages import consent, session
 from workbench.project import Project
 from workbench.protocol import Protocol
 
@@ -15,12 +15,12 @@ def render(project: Project) -> None:
     if not project.counts()[0]:
         screen.notice("There are no records to review yet.")
         session.link("data", "Upload records")
-    elif not protocol.criteria.numbered() and any(reviewer.kind != "column" for reviewer in protocol.panel):
+    elif not protocol.criteria.numbered() and any(reviewer.reads_criteria for reviewer in protocol.panel):
         screen.notice("The reviewers need criteria first.")
         session.link("criteria", "Write your criteria")
     elif progress and progress.running:
         _live(project)
-    else:
+    elif not consent.pending(project):
         counts = tally(project.board().states.values())
         left = counts.reviews["pending"] + counts.reviews["failed"]
         if progress and not (left and progress.state == "done"):
@@ -65,7 +65,7 @@ def _start(project: Project, protocol: Protocol, counts: Tally) -> None:
                 project.remember_key(reviewer, key)
     budget = None
     if paid and left:
-        with st.spinner("Estimating the cost"):
+        with screen.explained(), st.spinner("Estimating the cost"):
             st.html(summaries.estimates(project.estimate()))
         hint = "A hard cap: the run stops before a call that could pass it."
         budget = st.number_input(

@@ -6,6 +6,7 @@ from scripted import error
 from support import column, llm, protocol, studies, until
 
 from workbench import Project, Team
+from workbench.storage import home
 from workbench.widgets import Dashboard, Desk, ProtocolEditor, RunMonitor, Workbench, base
 
 
@@ -122,3 +123,60 @@ def test_a_reviewer_is_tried_and_saved_and_its_key_is_in_no_state(project, serve
     assert "sk-secret" not in str(w.Widget.get_manager_state())
     click(editor, "Save reviewer")
     assert len(project.protocol.criteria.include) == 2 and project.has_key(project.protocol.reviewer("local"))
+
+
+def fill(editor, **typed):
+    for name, value in typed.items():
+        editor.fields[name].value = value
+
+
+def test_saving_untouched_forms_keeps_the_protocol_to_the_letter(project, server):
+    labels = {"trial": "two\nlines", "other": ""}
+    sorter = llm(server, kind="classifier", labels=labels, persona="patient", vote={"include": ["trial"]})
+    before = protocol(sorter, criteria={"include": ["One criterion\non two lines"]})
+    project.set_protocol(before)
+    editor = ProtocolEditor(project)
+    for label in ("Save criteria", "Edit", "Save reviewer"):
+        click(editor, label)
+    assert "is saved" in editor.message.value and project.protocol == before
+
+
+def test_fields_examples_and_a_round_are_built_in_the_notebook(project, server):
+    project.set_protocol(protocol(llm(server)))
+    project.decide(1, "include", by="me")
+    editor = ProtocolEditor(project)
+    click(editor, "Add a reviewer")
+    fill(editor, name="data", model="small", kind="abstraction")
+    click(editor, "Add a field")
+    for (_, row, _), name in zip(editor.fields["fields"].editors, ("spare", "size"), strict=True):
+        row.inputs["name"].value, row.inputs["type"].value = name, "int"
+    click(editor.fields["fields"], "Remove")
+    click(editor, "Pick from people's decisions")
+    click(editor, "Add a prompt")
+    click(editor, "Preview the prompt")
+    assert "size" in editor.trial.value and not server.calls
+    click(editor, "Save reviewer")
+    data = project.protocol.reviewer("data")
+    assert list(data.fields) == ["size"] and data.examples == project.examples() and data.examples[0].source
+    assert list(data.prompts) == ["abstraction.system"]
+
+    click(editor, "Add a round")
+    next(
+        box for box in descendants(editor.fields["reviewers"]) if getattr(box, "description", "") == "data"
+    ).value = True
+    fill(editor, when="filter", filter="verdict == 'include'")
+    click(editor, "Save round")
+    assert [(each.reviewers, each.when) for each in project.protocol.rounds] == [
+        (("alice",), "always"),
+        (("data",), "verdict == 'include'"),
+    ]
+
+
+@pytest.mark.parametrize("kind", [ProtocolEditor, RunMonitor])
+def test_a_received_project_asks_for_consent(project, server, tmp_path, kind):
+    project.set_protocol(protocol(llm(server, prompt_folder=tmp_path)))
+    (home.folder() / "agreed.json").unlink()  # as on a colleague's computer
+    widget = kind(project.path)
+    assert f"read {tmp_path}" in widget.consent.listing.value
+    click(widget, "I trust this protocol, and agree")
+    assert not widget.project.permissions() and not widget.consent.listing.value

@@ -145,12 +145,25 @@ def test_a_review_in_jupyterlab_beside_the_app(browser, page, empty, server, tmp
         expect(editor).to_contain_text("openai/alice")
         shoot(editor, "editor")
         click(editor, "Edit")
-        editor.get_by_label("Persona").fill("a physiotherapist")  # or the saved answer is reused
+        editor.get_by_text("More options").click()
+        editor.get_by_role("tab", name="Persona").click()
+        editor.get_by_label("Who it speaks as").select_option(label="A clinician")  # or the saved answer is reused
+        expect(editor).to_contain_text("simulated viewpoints")
         editor.get_by_label("API key").fill(KEY)
         click(editor, "Try on one record")
         expect(editor).to_contain_text(re.compile("The exact prompt.*" + re.escape(AWKWARD), re.S))
         assert server.calls[-1].headers["authorization"] == f"Bearer {KEY}"
         shoot(editor, "reviewer")
+        editor.get_by_label("What it does").select_option(label="Extract data")
+        editor.get_by_label("Short name").fill("people_randomised")
+        click(editor, "Preview the prompt")
+        expect(editor).to_contain_text(re.compile("would be sent.*people_randomised", re.S))
+        shoot(editor, "fields")
+        click(editor, "Cancel")
+        click(editor, "Choose a preset")
+        editor.get_by_label("Preset").select_option(label="Debate")
+        expect(editor.get_by_label("Turns of the debate")).to_have_value("2")
+        shoot(editor, "preset")
         click(editor, "Cancel")
 
         tabs = run_cell(page, 5)

@@ -16,6 +16,7 @@ def add_reviewer(page, name, server):
     type_in(page, "Endpoint address", server.url)
     type_in(page, "API key", KEY)
     expand(page, "More options")
+    page.get_by_role("tab", name="Model and limits").click()
     type_in(page, "Requests at once", "2")
     type_in(page, "Input price, USD per million tokens", "1")
     type_in(page, "Output price, USD per million tokens", "2")

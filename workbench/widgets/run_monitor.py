@@ -5,9 +5,10 @@ from os import PathLike
 import ipywidgets as w
 
 from workbench.analysis.verdicts import tally
-from workbench.components import markup, reviewer_form, summaries
+from workbench.components import forms, markup, summaries
 from workbench.project import Project
 from workbench.widgets.base import ProjectWidget, html, labelled, reveal
+from workbench.widgets.consent import ConsentStep
 
 
 class RunMonitor(ProjectWidget):
@@ -24,7 +25,8 @@ class RunMonitor(ProjectWidget):
         self._paid = w.VBox([self.estimate, self.budget, self.pilot_size])
         self._shown: object = None
         buttons = w.HBox([self.start_button, self.estimate_button, self.pilot_button, self.stop_button])
-        self.show(self.bar, self.status, self.failures, self._paid, buttons)
+        self.consent = ConsentStep(self)
+        self.show(self.consent, self.bar, self.status, self.failures, self._paid, buttons)
 
     def _estimate(self) -> None:
         self.say("Estimating…", "info")
@@ -33,13 +35,14 @@ class RunMonitor(ProjectWidget):
         self.say("")
 
     def _start(self, pilot: int | None = None) -> None:
-        budget = reviewer_form.number("The budget", self.budget.value.strip().lstrip("$"))
+        budget = forms.number("The budget", self.budget.value.strip().lstrip("$"))
         self.say("Starting…", "info")
         self.project.start(budget=budget, pilot=pilot)
         self.estimate.value = ""
         self.say("")
 
     def refresh(self) -> None:
+        self.consent.refresh()
         progress, board = self.project.progress(), self.project.board()
         if self._shown == (progress, board.stamp):
             return
