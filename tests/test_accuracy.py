@@ -118,7 +118,7 @@ def test_the_panel_is_judged_on_its_own_verdict(judged):
     panel = result["panel"]
     assert [panel[name]["count"] for name in ("sensitivity", "specificity", "precision")] == [3, 5, 3]
     assert panel["missed"] == [{"id": 4, "title": "Study 4 of walking practice"}]
-    assert result["left_out"] == {"unlabelled": 1, "unsure": 1, "conflict": 0, "bulk": 0}
+    assert result["left_out"] == {"unlabelled": 1, "unsure": 1, "conflict": 0, "bulk": 0, "example": 0}
     assert (result["pairs"][0]["both_missed"], result["pairs"][0]["expected_by_chance"]) == (1, 0.5)
     assert kinds(result) == {"partly_labelled"}
     judged.link(3, 11)
@@ -134,7 +134,7 @@ def test_peoples_decisions_as_labels(judged):
     judged.decide(2, "exclude", by="Ben")
     judged.decide_many([5, 6], "exclude", by="Ann")
     result = judged.evaluate()
-    assert result["left_out"] == {"unlabelled": 8, "unsure": 0, "conflict": 1, "bulk": 2}
+    assert result["left_out"] == {"unlabelled": 8, "unsure": 0, "conflict": 1, "bulk": 2, "example": 0}
     panel = result["panel"]
     assert (panel["specificity"]["value"], panel["precision"]["value"], panel["auc"]) == (None, None, None)
     assert "none of the labelled records is an exclude" in views.figures(result)
