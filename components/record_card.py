@@ -6,12 +6,13 @@ from itertools import pairwise
 from typing import Any
 from urllib.parse import quote
 
+from workbench.analysis import extraction
 from workbench.analysis.dossier import Dossier
 from workbench.analysis.panel import Vote
-from workbench.components import markup, record_table
+from workbench.components import answer_words, markup, record_table
 from workbench.models.exchange import CAUSES
 from workbench.protocol import Criterion
-from workbench.records import bare_doi
+from workbench.records import SHOWN_FIELDS, bare_doi
 from workbench.reviewing.evidence import GATES, Finding, findings
 
 Span = tuple[int, int, str, str]  # start, end, style, and the criterion's tag
@@ -39,17 +40,33 @@ def highlight(text: str, quotes: Sequence[Span], keywords: Sequence[str] = ()) -
         if styles - {"keyword"}:
             # The tag is drawn by CSS, so that it is no part of the record's text.
             tags = " ".join(sorted({span[3] for span in over if span[1] == end and span[3]}))
+            tags = markup.text(tags)
             piece = f'<mark class="rw-{"fails" if "fails" in styles else "supports"}" data-tags="{tags}">{piece}</mark>'
         pieces.append(piece)
     return "".join(pieces)
 
 
 def _findings(vote: Vote) -> dict[str, Finding]:
-    return {finding.key: finding for finding in findings(vote.review.evidence or "")} if vote.review else {}
+    packed = vote.review.evidence if vote.review and vote.seat.reviewer.kind == "screening" else None
+    return {finding.key: finding for finding in findings(packed or "")}
+
+
+def _said(dossier: Dossier, vote: Vote, body: dict[str, Any]) -> dict[str, Any]:
+    gates = dossier.panel.protocol.gates
+    return extraction.outputs(vote.seat.reviewer, body if vote.review else None, gates, body.get("_corrections"))
 
 
 def _quotes(dossier: Dossier, field: str) -> list[Span]:
-    return [
+    extracted = [
+        (start, end, "supports", key)
+        for vote, body in dossier.answers
+        if vote.seat.reviewer.kind == "abstraction"
+        for key, value in extraction.values(vote.seat.reviewer, _said(dossier, vote, body)).items()
+        if value.quote and not value.unverified
+        for name, start, end in body.get("checks", {}).get(key, {}).get("spans", ())
+        if name == field
+    ]
+    return extracted + [
         (start, end, "fails" if finding.fails else "supports", ("✕" if finding.fails else "") + _tag(key))
         for vote, body in dossier.answers
         for key, finding in _findings(vote).items()
@@ -63,23 +80,33 @@ def _text(dossier: Dossier, keywords: Sequence[str]) -> str:
     record = dossier.record
 
     def marked(field: str) -> str:
-        return highlight(getattr(record, field), _quotes(dossier, field), keywords)
+        return highlight(
+            getattr(record, field) if field in SHOWN_FIELDS else record.value(field), _quotes(dossier, field), keywords
+        )
 
     authors = "; ".join(record.authors[:3]) + (" et al." if len(record.authors) > 3 else "")
     facts = [f"Record {record.id}", markup.text(authors), markup.text(record.journal)]
     facts += map(marked, ("year", "language", "publication_type"))
     if doi := bare_doi(record.doi):
         facts.append(f'<a href="https://doi.org/{quote(doi)}" target="_blank" rel="noreferrer">{markup.text(doi)}</a>')
+    # Another column is shown only where a reviewer quotes it.
+    inputs = dict.fromkeys(column for vote, _ in dossier.answers for column in vote.seat.reviewer.shown_columns)
+    quoted = [column for column in inputs if column not in SHOWN_FIELDS and _quotes(dossier, column)]
     flag = "This text seems to give orders to the reviewer. Judge it by the criteria alone."
     return (
         f'<h3 class="rw-title rw-text">{marked("title") or "(no title)"}</h3>'
         f'<p class="rw-quiet">{" · ".join(filter(None, facts))}</p>'
         + (markup.notice(flag, "warning") if dossier.state.member.flagged else "")
         + f'<p class="rw-text rw-abstract">{marked("abstract") or "<i>This record has no abstract.</i>"}</p>'
+        + "".join(f'<p class="rw-text"><b>{markup.text(column)}</b>: {marked(column)}</p>' for column in quoted)
     )
 
 
 def _cell(dossier: Dossier, vote: Vote, body: dict[str, Any], criterion: Criterion) -> str:
+    if (probability := body.get(f"{criterion.key}_probability")) is not None:
+        return f'{answer_words.chance(probability)} <span class="rw-quiet">likely met</span>'
+    if vote.seat.reviewer.api == "decision" and criterion.key in (body.get("refused") or ()):
+        return "declined"
     finding = _findings(vote).get(criterion.key)
     if not finding:
         return ""
@@ -95,7 +122,7 @@ def _cell(dossier: Dossier, vote: Vote, body: dict[str, Any], criterion: Criteri
 
 
 def _grid(dossier: Dossier, reason_keys: bool) -> str:
-    answers = dossier.answers
+    answers = [(vote, body) for vote, body in dossier.answers if record_table.screens(vote.seat)]
     rows = []
     for number, criterion in enumerate(dossier.panel.protocol.criteria_for(dossier.panel.stage).numbered(), 1):
         label = f"<b>{_tag(criterion.key)}</b> {markup.text(criterion.text)}"
@@ -105,6 +132,9 @@ def _grid(dossier: Dossier, reason_keys: bool) -> str:
             button = f'<button data-action="reason" data-value="{criterion.key}"{key} {hint}>{number}</button>'
             label = f'<div class="rw-reason">{button}<span>{label}</span></div>'
         rows.append([label, *(_cell(dossier, vote, body, criterion) for vote, body in answers)])
+    chances = [body.get("include_probability") for _, body in answers]
+    if any(chance is not None for chance in chances):
+        rows.append(["Probability of inclusion", *("" if p is None else answer_words.chance(p) for p in chances)])
     if answers:
         verdicts = (
             f"{record_table.score(vote)}&nbsp;{markup.badge(vote.verdict) if vote.verdict else ''}"
@@ -116,10 +146,22 @@ def _grid(dossier: Dossier, reason_keys: bool) -> str:
     return markup.raw_table(header, rows) if rows else ""
 
 
+def _other_answers(dossier: Dossier) -> str:
+    """What the reviewers that do not screen said."""
+    parts = []
+    for vote, body in dossier.answers:
+        if not record_table.screens(vote.seat):
+            said = _said(dossier, vote, body)
+            state = markup.badge(vote.verdict) if vote.verdict else "" if vote.review else f"({vote.state})"
+            parts.append(f"<p><b>{markup.text(dossier.panel.label(vote.seat))}</b> {state}</p>")
+            parts.append(answer_words.full(vote.seat.reviewer, (), said) if said else "")
+    return f'<div class="rw-others">{"".join(parts)}</div>' if parts else ""
+
+
 def _reasoning(dossier: Dossier) -> str:
     lines = []
     for vote, body in dossier.answers:
-        said = body.get("reasoning") or ""
+        said = "" if vote.seat.reviewer.kind == "custom" else str(body.get("reasoning") or "")
         if vote.failure:
             said = f"{CAUSES[vote.failure.cause][0]}. {vote.failure.message}"
         if vote.gate:
@@ -159,5 +201,6 @@ def render(dossier: Dossier, keywords: Sequence[str] = (), reason_keys: bool = F
         people = "; ".join(f"{decision.person}: {decision.verdict}" for decision in state.people.standing)
         by = f" ({people})" if people else " (the panel)" if state.decided_by else ""
         standing = f"Verdict now: {markup.badge(state.verdict)}{markup.text(by)}"
-    side = f"<p>{standing}</p>{_grid(dossier, reason_keys)}{_reasoning(dossier)}{_history(dossier)}"
+    side = f"<p>{standing}</p>{_grid(dossier, reason_keys)}{_other_answers(dossier)}"
+    side += _reasoning(dossier) + _history(dossier)
     return f'<div class="rw-card" data-record="{state.id}"><div>{_text(dossier, keywords)}</div><div>{side}</div></div>'

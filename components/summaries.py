@@ -1,7 +1,6 @@
 """Runs, trials, costs and agreement as HTML, for the app and the notebook."""
 
-import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from workbench.analysis import evidence_use
@@ -10,6 +9,7 @@ from workbench.analysis.verdicts import VERDICTS, Board, Tally
 from workbench.components import markup
 from workbench.models.exchange import CAUSES
 from workbench.protocol import Reviewer
+from workbench.reporting import phrases
 from workbench.reviewing.evidence import GATES
 from workbench.running.estimates import Estimate
 from workbench.running.trial import Trial
@@ -31,12 +31,21 @@ _ENDINGS: dict[str, tuple[str, markup.Tone]] = {
 }
 
 
-def describe(reviewer: Reviewer) -> str:
+def describe(reviewer: Reviewer, address: bool = True) -> str:
     if reviewer.kind == "column":
         return f"The column {reviewer.column}"
     if reviewer.is_embedded:
         return f"Embedded, by {'meaning' if 'semantic' in reviewer.model else 'wording'}"
-    return reviewer.model + (f" at {reviewer.api_base}" if reviewer.api_base else "")
+    model = reviewer.model or f"The role {reviewer.role}"
+    parts = [model + (f" at {reviewer.api_base}" if reviewer.api_base and address else "")]
+    parts += ["a decision model"] if reviewer.api == "decision" else []
+    parts += [f"to {markup.shorten(phrases.job(reviewer), 160)}"] if reviewer.kind != "screening" else []
+    parts += ["as a simulated survey respondent"] if reviewer.survey else []
+    return ", ".join(parts) + ("" if reviewer.votes else "; does not vote")
+
+
+def voting(board: Board) -> bool:
+    return not board.panel.seats or any(seat.reviewer.votes for seat in board.panel.seats)
 
 
 def reviewers(panel: Sequence[Reviewer]) -> str:
@@ -44,8 +53,11 @@ def reviewers(panel: Sequence[Reviewer]) -> str:
     return markup.table(("Reviewer", "What it is"), [(reviewer.name, describe(reviewer)) for reviewer in panel]) + note
 
 
-def totals(tally: Tally, spent: Sequence[Spending]) -> str:
+def totals(tally: Tally, spent: Sequence[Spending], votes: bool = True) -> str:
     cost = money(sum(entry.cost_usd for entry in spent), sum(entry.unpriced_calls for entry in spent))
+    if not votes:
+        answers = {"Answers": tally.reviews["done"], "Failed": tally.reviews["failed"]}
+        return markup.facts({**answers, "Still to come": tally.reviews["pending"], "Cost": cost})
     figures = {verdict.capitalize(): tally.verdicts[verdict] for verdict in VERDICTS}
     return markup.facts({**figures, "Disagreements": tally.disagreements, "Cost": cost})
 
@@ -101,19 +113,43 @@ def failures(tally: Tally) -> str:
 def conversation(messages: Iterable[dict[str, Any]]) -> str:
     return "".join(
         markup.paragraph(str(message["role"]).capitalize(), "rw-quiet")
-        + markup.paragraph(message["content"], "rw-code")
+        + markup.paragraph(_content(message["content"]), "rw-code")
         for message in messages
     )
+
+
+def _content(content: str | list[dict[str, Any]]) -> str:
+    return content if isinstance(content, str) else "\n".join(part.get("text", "[an image]") for part in content)
+
+
+def _lines(said: Mapping[str, Any]) -> str:
+    """Names and values, however they are nested."""
+    pairs = "".join(
+        f"<dt>{markup.text(key.replace('_', ' '))}</dt>"
+        f"<dd>{_lines(value) if isinstance(value, dict) else markup.paragraph(phrases.value(value))}</dd>"
+        for key, value in said.items()
+        if value not in ("", {}) and (key, value) != ("refused", None)
+    )
+    return f'<dl class="rw-answer">{pairs}</dl>'
+
+
+def answer(body: Mapping[str, Any]) -> str:
+    """An answer of any kind as the model gave it, with the checks of its quotes."""
+    checks = body.get("checks")
+    # A custom answer may have a "checks" of its own.
+    ours = isinstance(checks, dict) and all(isinstance(each, dict) and "spans" in each for each in checks.values())
+    said = {key: value for key, value in body.items() if not key.startswith("_") and not (ours and key == "checks")}
+    if not (ours and checks):
+        return _lines(said)
+    rows = [(key, check["source"] or "Not found in the record") for key, check in checks.items()]
+    header = ("Field" if "fields" in body else "Criterion", "The record's words closest to the quote")
+    return _lines(said) + markup.table(header, rows)
 
 
 def trial(tried: Trial) -> str:
     parts = [markup.notice(tried.error, "error")] if tried.error else []
     if tried.answer is not None:
-        said = {key: value for key, value in tried.answer.items() if key != "checks"}
-        parts += ["<b>Answer</b>", markup.paragraph(json.dumps(said, indent=2, ensure_ascii=False), "rw-code")]
-        if checks := tried.answer.get("checks"):
-            rows = [(key, check["source"] or "Not found in the record") for key, check in checks.items()]
-            parts.append(markup.table(("Criterion", "The record's words closest to the quote"), rows))
+        parts += ["<b>Answer</b>", answer(tried.answer)]
     elif tried.replies:
         parts += ["<b>What the model sent</b>", markup.paragraph(tried.replies[-1], "rw-code")]
     parts.append(markup.paragraph(f"Cost: {money(tried.cost_usd, tried.unpriced_calls)}"))
@@ -162,7 +198,7 @@ def agreement(pairs: Sequence[Agreement], scored: bool = True) -> str:
 def evidence(board: Board) -> str:
     use = evidence_use.measure(board)
     if not use.answers:
-        return markup.notice("No reviewer has been asked for quotes. LLM reviewers are, unless you switch that off.")
+        return markup.notice("No screening answer has quotes. LLMs are asked for them, unless you switch that off.")
     gated = [
         (
             board.panel.label(seat),

@@ -4,10 +4,10 @@ from collections import Counter
 
 import streamlit as st
 
-from workbench.analysis import agreement, queues
+from workbench.analysis import agreement, extraction, queues
 from workbench.analysis.verdicts import VERDICTS, Board, tally
-from workbench.components import charts, markup, record_table, screen, summaries
-from workbench.pages import session, viewer
+from workbench.components import charts, markup, panel_flow, record_table, screen, summaries, transcript
+from workbench.pages import extracted, session, viewer
 from workbench.project import Project
 from workbench.wording import plural
 
@@ -22,17 +22,34 @@ def render(project: Project) -> None:
     if not counts.reviews["done"] and not counts.by_people and not counts.failures:
         screen.notice("There are no results yet.")
         session.link(*(("adjudicate", "Decide some records") if person else ("run", "Run the reviewers")))
+        if board.panel.rounds and not person:
+            st.html(panel_flow.render(board))
         return
     spending = project.spending()
-    st.html(summaries.totals(counts, spending))
-    session.link("adjudicate", "Next: decide the records that need a person")
+    votes, extracts = summaries.voting(board), bool(extraction.extractors(board.panel))
+    st.html(summaries.totals(counts, spending, votes))
+    if votes:
+        session.link("adjudicate", "Next: decide the records that need a person")
+    else:
+        session.link("report", "Next: export the answers")
     # Only the chosen view is built.
-    views = ["Charts", "Disagreements", "Records", "Evidence", "People", "Cost"]
+    charted = votes or bool(charts.chartable(board))
+    offered = {"Charts": charted, "Disagreements": votes, "Records": True, "Extracted data": extracts, "Rounds": True}
+    offered |= {"Evidence": votes, "People": votes or counts.by_people > 0, "Cost": True}
+    views = [name for name, useful in offered.items() if useful]
+    first = "Extracted data" if extracts and not votes else views[0]
     if project.outdated_protocols():
         views.append("Since the criteria changed")
-    view = st.segmented_control("View", views, default="Charts", required=True, label_visibility="collapsed")
+    view = st.segmented_control("View", views, default=first, required=True, label_visibility="collapsed")
     if view == "Charts":
-        _charts(board, counts.verdicts)
+        if votes:
+            _charts(board, counts.verdicts)
+        _distribution(project, board)
+    elif view == "Extracted data":
+        extracted.render(project, board, person)
+    elif view == "Rounds":
+        st.html(panel_flow.render(board))
+        st.write("To read what each reviewer was sent and answered, choose a record under Records.")
     elif view == "Evidence":
         st.html(summaries.evidence(board))
     elif view == "People":
@@ -70,6 +87,13 @@ def _charts(board: Board, verdicts: Counter[str]) -> None:
     named = {f"{pair.first} and {pair.second}": pair for pair in pairs}
     chosen = st.selectbox("Compare", list(named)) if len(pairs) > 1 else next(iter(named))
     st.plotly_chart(charts.heatmap(named[chosen]), width=560)
+
+
+def _distribution(project: Project, board: Board) -> None:
+    if offered := charts.chartable(board):
+        st.subheader("Each reviewer's answers", anchor=False)
+        seat, output = offered[st.selectbox("Answer to chart", list(offered), width=420)]
+        st.plotly_chart(charts.distribution(seat.reviewer, output, project.distribution(board, seat, output)))
 
 
 def _changes(project: Project, person: str | None) -> None:
@@ -112,4 +136,8 @@ def _records(project: Project, board: Board, queue: str) -> None:
         if st.button("Open it at the desk"):
             st.session_state["open_record"] = chosen
             session.go("adjudicate")
+        opened = st.toggle("Show its transcript", help="What each reviewer was sent, what it answered, and the cost.")
     table.html(record_table.render(project, board, shown))
+    if opened:
+        st.subheader(f"Transcript of record {chosen}", anchor=False)
+        st.html(transcript.render(project.transcript(chosen)))

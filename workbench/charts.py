@@ -7,13 +7,31 @@ from workbench.analysis.verdicts import tally
 from workbench.components import charts
 from workbench.errors import InputError
 from workbench.project import Project
+from workbench.protocol import outputs
 
-__all__ = ["cost", "heatmap", "scores", "tokens", "verdicts"]
+__all__ = ["cost", "distribution", "heatmap", "scores", "tokens", "verdicts"]
 
 
 def scores(project: Project) -> go.Figure:
-    """Each reviewer's distribution of scores."""
+    """Each voting reviewer's distribution of scores."""
     return charts.scores(project.board())
+
+
+def distribution(project: Project, reviewer: str | None = None, output: str | None = None) -> go.Figure:
+    """The values of one output, by default the first reviewer's first. To name a round too: "alice (B)"."""
+    board = project.board()
+    seats = {name: seat for seat in board.panel.seats for name in (seat.reviewer.name, board.panel.label(seat))}
+    reviewer = reviewer or next(iter(seats), "")
+    if reviewer not in seats:
+        raise InputError(f'There is no reviewer "{reviewer}". The reviewers are: {", ".join(seats) or "none yet"}.')
+    seat = seats[reviewer]
+    known = outputs.comparable(seat.reviewer, board.panel.protocol.criteria.numbered())
+    if not known:
+        raise InputError(f'"{reviewer}" answers in prose, which cannot be charted. Read it in the results.')
+    if output and output not in known:
+        raise InputError(f'"{reviewer}" has no output "{output}" to chart. Use one of: {", ".join(known)}.')
+    output = output or known[0]
+    return charts.distribution(seat.reviewer, output, project.distribution(board, seat, output))
 
 
 def verdicts(project: Project) -> go.Figure:

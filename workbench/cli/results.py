@@ -1,4 +1,4 @@
-"""Commands that decide and export."""
+"""Commands that decide, correct and export."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from workbench.cli.common import ProjectPath, cli, open_project
+from workbench.errors import InputError
 
 if TYPE_CHECKING:
     pass
@@ -28,6 +29,28 @@ def decide(
     how = {"note": note, "reason": reason, "origin": "adjudication" if adjudicate else "queue"}
     open_project(project).decide(record_id, verdict.lower(), by=by, stage=check_stage(stage), saw_models=True, **how)
     print(f"Record {record_id}: {verdict.lower()}, by {by}.")
+
+
+@cli.command()
+def correct(
+    project: ProjectPath,
+    record_id: int,
+    field: str,
+    by: Annotated[str, Option(metavar="NAME", help="Who corrects it.")],
+    value: Annotated[str | None, Argument(help="A list's entries have semicolons between them.")] = None,
+    not_stated: Annotated[bool, Option("--not-stated", help="The record does not state it.")] = False,
+    withdraw: Annotated[bool, Option("--withdraw", help="Go back to the model's value.")] = False,
+    reviewer: Annotated[str | None, Option(metavar="NAME", help="Needed if several extract this field.")] = None,
+    note: Annotated[str, Option(help="Why, in your own words.")] = "",
+) -> None:
+    """Correct an extracted value. It beats the model's."""
+    if (value is not None) + not_stated + withdraw != 1:
+        raise InputError("Give one of these: the right value, --not-stated or --withdraw.")
+    if withdraw:
+        open_project(project).withdraw_correction(record_id, field, by=by, reviewer=reviewer, note=note)
+    else:
+        open_project(project).correct(record_id, field, value, by=by, reviewer=reviewer, note=note)
+    print(f"Record {record_id}: {field} is {'no longer corrected' if withdraw else f'corrected, by {by}'}.")
 
 
 @cli.command()

@@ -198,6 +198,8 @@ def _prompts(facts: Facts) -> Iterator[str]:
         served = f" Named by the provider as {', '.join(use.served_models)}." if use.served_models else ""
         yield _tag("p", f"{plural(use.reviews, 'review')} {methods.dates(use.first, use.last)}.{served}")
         yield _tag("pre", json.dumps(spec["reviewer"], ensure_ascii=False))
+        if "questions" in spec:
+            yield _tag("h4", "Questions") + _tag("pre", json.dumps(spec["questions"], indent=2, ensure_ascii=False))
         for role, text in spec.get("prompts", {}).items():
             if text in printed:
                 yield _tag("p", f"{role.capitalize()} prompt: as for {printed[text]}.")

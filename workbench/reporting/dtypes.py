@@ -1,13 +1,31 @@
-"""Giving a table's own columns their types back in a DataFrame. They are stored as text, exactly as written."""
+"""The types of a DataFrame's columns. A table's own are stored as text, exactly as written, and get theirs back."""
 
 import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import Any
 
 import pandas as pd
 
 from workbench.importing.grids import cell_text
 
 _IDENTIFIER = re.compile(r"(^|[\W_])(id|key|no|pui|eid)$|pmid|isbn|issn|number|accession|volume|issue|page|#", re.I)
+
+
+def frame(rows: list[list[Any]], columns: Sequence[str], known: Mapping[str, str | None]) -> pd.DataFrame:
+    table = pd.DataFrame(rows, columns=list(columns), dtype=object)
+    return pd.DataFrame({name: _typed(table[name], known.get(name)) for name in columns})
+
+
+def _typed(column: "pd.Series[Any]", dtype: Any) -> "pd.Series[Any]":
+    # A correction outlives an edit of its field's type, and is then kept as it was given.
+    strays = dtype == "Int64" and any(isinstance(cell, float) and not cell.is_integer() for cell in column)
+    if dtype and not strays:
+        with suppress(ValueError, TypeError, OverflowError):
+            return column.astype(dtype)
+    with suppress(OverflowError):
+        column = column.convert_dtypes()
+    return column.astype("str") if column.dtype in (object, "string") else column
 
 
 def restore(column: "pd.Series[str]", imported_as: str | None) -> "pd.Series":

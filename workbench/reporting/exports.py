@@ -25,7 +25,9 @@ def write_table(file: BinaryIO, columns: Sequence[str], rows: Iterable[Iterable[
     text = io.TextIOWrapper(file, "utf-8-sig", newline="")
     writer = csv.writer(text)
     writer.writerow(map(guard, columns))
-    writer.writerows([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    writer.writerows(
+        [guard(cell) if isinstance(cell, str) and not cell[:1].isalnum() else cell for cell in row] for row in rows
+    )
     text.detach()
 
 

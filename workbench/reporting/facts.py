@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any, NamedTuple
 
-from workbench.analysis import agreement, recall, revisions
+from workbench.analysis import agreement, extraction, recall, revisions
 from workbench.analysis.verdicts import Board
 from workbench.protocol import Criteria, Team
 from workbench.reporting import flow
@@ -35,6 +35,7 @@ class Facts:
     people_agreement: list[agreement.Agreement]
     recall: list[recall.RoundRecall]
     spending: list[calls.Spending]
+    corrections: int  # of extracted values, that still stand
 
 
 def _software() -> str:
@@ -77,4 +78,11 @@ def gather(connection: Connection, board: Board, name: str) -> Facts:
         people_agreement=agreement.with_people(board),
         recall=recall.status(connection, board),
         spending=calls.spending(connection),
+        corrections=sum(
+            field in reviewer.fields
+            for key, made in extraction.standing(connection, None).items()
+            for reviewer in extraction.extractors(board.panel).values()
+            for field in made.get(reviewer.name, ())
+            if key in board.states
+        ),
     )

@@ -3,19 +3,18 @@
 import json
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from pathlib import PureWindowsPath
 
-from workbench.analysis import recall
+from workbench.analysis import extraction, recall
 from workbench.analysis.panel import Seat
 from workbench.analysis.stopping import LIKELY
+from workbench.protocol import Reviewer
 from workbench.protocol.reviewer import SEMANTIC
+from workbench.records import SHOWN_FIELDS
+from workbench.reporting import phrases
 from workbench.reporting.facts import Facts
+from workbench.reporting.phrases import series
 from workbench.wording import plural
-
-_WHEN = {
-    "always": "every record",
-    "disagreement": "records on which the round before disagreed",
-    "unsure": "records still unsure",
-}
 
 
 class Blank(str):
@@ -26,11 +25,6 @@ class Blank(str):
 
 def _blank(what: str) -> Blank:
     return Blank(f"[Authors: {what}.]")
-
-
-def _series(parts: Iterable[str]) -> str:
-    *most, last = parts
-    return f"{', '.join(most)} and {last}" if most else last
 
 
 def _times(count: int) -> str:
@@ -65,7 +59,7 @@ def _records(facts: Facts) -> Iterator[str]:
     elif changed := [day for day, _ in facts.criteria[1:]]:
         yield (
             f"The criteria were changed {_times(len(changed))} after screening began "
-            f"({_series(dict.fromkeys(changed))}); decisions made under earlier criteria that still stand: "
+            f"({series(dict.fromkeys(changed))}); decisions made under earlier criteria that still stand: "
             f"{facts.older_decisions:,}."
         )
         yield _blank("say why the criteria were changed")
@@ -85,33 +79,76 @@ def _reviewer(facts: Facts, seat: Seat, answered: int) -> str:
         likeness = "sentence embeddings" if reviewer.model == SEMANTIC else "keywords"
         what = f"{reviewer.model}, which ranks records by likeness to the inclusion criteria using {likeness}"
     else:
-        served = f"named by the provider as {_series(use.served_models)}" if use.served_models else ""
+        served = f"named by the provider as {series(use.served_models)}" if use.served_models else ""
         settings = ", ".join(f"{key} = {json.dumps(value)}" for key, value in reviewer.model_args.items())
-        what = (
-            f"the language model {reviewer.model}, {served or 'for which the provider gave no name'}; "
-            f"{settings or 'default settings'}"
-        )
+        if reviewer.thinking:
+            settings = ", ".join(filter(None, (settings, f"thinking = {reviewer.thinking}")))
+        named = f"{reviewer.model}, {served or 'for which the provider gave no name'}"
+        what = f"the language model {named}; {settings or 'default settings'}"
+        if reviewer.api == "decision":
+            what = f"the decision model {named}; it gives probabilities and writes no text"
     return f"{name} ({what}; {plural(answered, 'record')}, {dates(use.first, use.last)})"
 
 
-def _rule(facts: Facts, answering: Iterable[Seat]) -> Iterator[str]:
-    protocol = facts.board.panel.protocol
-    if protocol.priority_cutoff is None:
+def _options(reviewer: Reviewer) -> Iterator[str]:
+    name = reviewer.name
+    if reviewer.kind not in ("screening", "column"):
+        yield f"We asked {name} to {phrases.job(reviewer)}{'' if reviewer.votes else '; it did not vote'}."
+    if reviewer.vote:
+        yield phrases.vote(reviewer)
+    if reviewer.is_llm and set(reviewer.shown_columns) != set(SHOWN_FIELDS):
+        yield f"Of each record, {name} was shown {series(reviewer.shown_columns or ['no column'])}."
+    if reviewer.image_column:
+        yield f"Images were shown to {name} too."
+    if reviewer.context or reviewer.context_column or reviewer.context_function:
+        yield f"Extra context was given to {name}."
+    if examples := reviewer.examples:
+        own = sum(bool(example.source) for example in examples)
+        source = f", {own} of them from this review's records, which its evaluation leaves out" if own else ""
+        yield f"The prompt of {name} held {plural(len(examples), 'example')}{source}."
+    if survey := reviewer.survey:
+        among = [f"ideology {survey.ideology}"] * bool(survey.ideology) + [survey.filter] * bool(survey.filter)
         yield (
-            "Scores of 1 or 2 meant exclude, 3 unsure, and 4 or 5 include; the last round that voted decided, "
-            "and a record on which its reviewers differed was unsure."
+            f"The persona of {name} was drawn by weight from the survey {PureWindowsPath(survey.file).name}"
+            f"{f' (among rows with {series(among)})' if among else ''}; "
+            "its answers are a simulated viewpoint, and no respondent's own."
         )
+    elif reviewer.persona:
+        yield f"We gave {name} a persona, which is a simulated viewpoint and no person's own."
+
+
+def _rule(facts: Facts, answering: Iterable[Seat]) -> Iterator[str]:
+    panel = facts.board.panel
+    protocol = panel.protocol
+    voters = [seat for seat in panel.seats if seat.reviewer.votes]
+    if not voters:
+        yield "No automated reviewer voted on eligibility."
+        return
+    if protocol.priority_cutoff is None:
+        rules = {seat.round.name: phrases.rule(protocol, seat.round) for seat in voters}
+        scores = "Scores of 1 or 2 meant exclude, 3 unsure, and 4 or 5 include; the"
+        lead = scores if any(not seat.reviewer.vote for seat in voters) else "The"
+        if len(set(rules.values())) == 1:
+            yield f"{lead} last round that voted decided, and {rules.popitem()[1]}."
+        else:
+            yield f"{lead} last round that voted decided."
+            yield from (f"In round {name}, {rule}." for name, rule in rules.items())
+        if any(seat.reviewer.vote and (seat.round.rule or protocol.rule) == "mean" for seat in voters):
+            yield (
+                "In a mean, a vote taken from another output counted as 5 (include), 3 (unsure) or 1 (exclude), "
+                "unless the reviewer gave a screening score that meant the same."
+            )
     else:
         yield (
             f"Records whose mean priority (0 to 1) was below {protocol.priority_cutoff:g} were marked ineligible, "
             "and the others included."
         )
         yield _blank("say how this cut-off was chosen, and on which records")
-    yield "Automation excluded no record that lacked an abstract or on which a reviewer failed."
-    models = [seat.reviewer for seat in answering if seat.is_llm]
-    if unquoted := list(dict.fromkeys(reviewer.name for reviewer in models if not reviewer.evidence)):
-        yield f"No supporting quotes were asked of {_series(unquoted)}, so those verdicts were not checked."
-    if any(reviewer.evidence for reviewer in models):
+    yield "Automation excluded no record that lacked an abstract or on which a voting reviewer failed."
+    models = [seat.reviewer for seat in answering if seat.is_llm and seat.reviewer.votes]
+    if unquoted := list(dict.fromkeys(reviewer.name for reviewer in models if not reviewer.quotes)):
+        yield f"No supporting quotes were asked of {series(unquoted)}, so those verdicts were not checked."
+    if any(reviewer.quotes and reviewer.kind == "screening" for reviewer in models):
         gates = protocol.gates
         checks = {
             "excluded without a failed criterion and a verified quote": gates.no_evidence,
@@ -127,6 +164,22 @@ def _rule(facts: Facts, answering: Iterable[Seat]) -> Iterator[str]:
             yield "The checks on models' quotes and reasons were switched off."
 
 
+def _extraction(facts: Facts) -> Iterator[str]:
+    panel = facts.board.panel
+    found, gates = extraction.extractors(panel).values(), panel.protocol.gates
+    if quoting := [reviewer.name for reviewer in found if reviewer.quotes]:
+        yield (
+            f"Each value extracted by {series(quoting)} needed a quote, which was checked against the record "
+            f"(similarity at least {gates.quote_threshold:g}); a value whose quote was not found was "
+            f"{'withheld' if gates.unverified_quote else 'kept and marked'}."
+        )
+    if unquoted := [reviewer.name for reviewer in found if not reviewer.quotes]:
+        yield f"The values extracted by {series(unquoted)} were not checked against quotes."
+    if found:
+        yield f"People corrected {plural(facts.corrections, 'extracted value')}."
+        yield _blank("say who checked the extracted values, and how many")
+
+
 def _automation(facts: Facts) -> Iterator[str]:
     if not facts.versions:
         yield "No automated reviewer was run."
@@ -135,18 +188,22 @@ def _automation(facts: Facts) -> Iterator[str]:
     answered = Counter(vote.seat for state in facts.board.states.values() for vote in state.panel.votes if vote.review)
     for round_, seats in panel.rounds:
         lead = f"In round {round_.name}, automated" if len(panel.rounds) > 1 else "Automated"
-        reviewers = _series(_reviewer(facts, seat, answered[seat]) for seat in seats)
-        yield f"{lead} review was set for {_WHEN[round_.when]}, by {reviewers}."
+        reviewers = series(_reviewer(facts, seat, answered[seat]) for seat in seats)
+        yield f"{lead} review was set for {phrases.takes(round_)}, by {reviewers}."
         if any(seat.is_llm for seat in seats):
-            sight = f"the answers of round {_series(round_.sees)}" if round_.sees else "no other reviewer's answer"
-            yield f"Each language model was shown one record at a time, and {sight}."
+            kind = "model" if any(seat.reviewer.api == "decision" for seat in seats) else "language model"
+            yield f"Each {kind} was shown one record at a time, and {phrases.sees(round_)}."
+    yield from dict.fromkeys(sentence for seat in panel.seats for sentence in _options(seat.reviewer))
     if any(seat.reviewer.kind == "column" for seat in answered):
         yield _blank("say who or what produced the imported scores, which are counted here as automation")
     yield from _rule(facts, answered)
+    yield from _extraction(facts)
     if earlier := len(facts.versions.keys() - {seat.version_id for seat in panel.seats}):
         yield f"The appendix lists {plural(earlier, 'other reviewer version')}, run earlier and not counted here."
     if any("prompts" in entry.spec for entry in facts.versions.values()):
         yield "The full prompts are in the appendix."
+    if any("questions" in entry.spec for entry in facts.versions.values()):
+        yield "The questions put to decision models are in the appendix."
     yield f"Automation alone excluded {plural(fates['automation_excluded'], 'record')}, which no person read."
     if unconfirmed := fates["automation_included"]:
         yield f"It included {plural(unconfirmed, 'record')} that no person confirmed."
@@ -157,7 +214,7 @@ def _people(facts: Facts) -> Iterator[str]:
     if made := [decision for read in facts.readings for decision in read]:
         people, times = len({entry.person for entry in made}), [entry.created_at for entry in made]
         readers = Counter(len({entry.person for entry in read}) for read in facts.readings)
-        split = _series(f"{count:,} by {_persons(number)}" for number, count in sorted(readers.items()))
+        split = series(f"{count:,} by {_persons(number)}" for number, count in sorted(readers.items()))
         yield (
             f"{_persons(people).capitalize()} screened {plural(total.screened, 'record')} "
             f"{dates(min(times), max(times))} ({split}; the project asked for "

@@ -1,15 +1,16 @@
 """The results table: one row for each imported record, as every export and the DataFrame have it."""
 
-import json
 from collections.abc import Collection, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from workbench.analysis.panel import Seat, Vote
+from workbench.analysis import extraction
+from workbench.analysis.panel import Seat
 from workbench.analysis.verdicts import Board, State
-from workbench.protocol import Protocol
+from workbench.protocol import outputs
 from workbench.records import Record
-from workbench.storage import annotations, imports, records, reviews, settings
+from workbench.reporting import output_types
+from workbench.storage import annotations, imports, records, settings
 from workbench.storage.database import Connection
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ _TRAILING = (
     "human_tags",
     "flag",
 )
-_BATCH = 500
+_BATCH = 50  # a larger one lives long enough to make the garbage collector walk the whole board
 
 
 class Row(NamedTuple):
@@ -41,9 +42,13 @@ class Results:
     def __init__(self, connection: Connection, board: Board) -> None:
         self._connection = connection
         self._board = board
-        self._outputs = {seat: _output_keys(seat, board.panel.protocol) for seat in board.panel.seats}
+        criteria = board.panel.protocol.criteria_for(board.panel.stage).numbered()
+        self._outputs = {
+            seat: {key: f"{seat.prefix}_{key}" for key in outputs.keys(seat.reviewer, criteria)}
+            for seat in board.panel.seats
+        }
         self._annotations = annotations.by_group(connection, None)
-        answers = [f"{seat.prefix}_{key}" for seat, keys in self._outputs.items() for key in keys]
+        answers = [column for columns in self._outputs.values() for column in columns.values()]
         ours = {*_LEADING, *_TRAILING, *answers}
         # A table's own "verdict" column, say from an earlier export, is kept beside ours.
         theirs = imports.columns(connection)
@@ -54,6 +59,7 @@ class Results:
                 name = f"imported_{name}"
             self._theirs[column] = name
         self.columns = [*_LEADING, *self._theirs.values(), *_TRAILING, *answers]
+        self._blank: dict[str, Any] = dict.fromkeys(self.columns)
 
     def rows(self, verdicts: Collection[str] | None = None, duplicates: bool = True) -> Iterator[Row]:
         states = self._board.states
@@ -65,14 +71,14 @@ class Results:
             and (not verdicts or states[kept_id].verdict in verdicts)
         )
         while batch := dict(islice(wanted, _BATCH)):
-            votes = [vote for kept_id in batch.values() for vote in states[kept_id].panel.votes]
-            bodies = reviews.answers(self._connection, [vote.review.id for vote in votes if vote.review])
+            kept = [states[kept_id] for kept_id in batch.values()]
+            given = extraction.outputs_of(self._connection, self._board.panel, kept, self._outputs)
             for record in records.load(self._connection, batch):
                 state = states[batch[record.id]]
-                yield Row(record, state, self._cells(record, state, bodies))
+                yield Row(record, state, self._cells(record, state, given))
 
-    def _cells(self, record: Record, state: State, bodies: dict[int, dict[str, Any]]) -> dict[str, Any]:
-        cells: dict[str, Any] = dict.fromkeys(self.columns)
+    def _cells(self, record: Record, state: State, given: dict[tuple[int, Seat], dict[str, Any]]) -> dict[str, Any]:
+        cells = self._blank.copy()
         cells |= {"record_id": record.id, "title": record.title, "abstract": record.abstract, "doi": record.doi}
         cells |= {name: record.value(column) for column, name in self._theirs.items()}
         annotated = self._annotations.get(state.id, [])
@@ -90,53 +96,26 @@ class Results:
             "human_tags": "; ".join(annotations.tags(annotated)),
             "flag": "addresses the reviewer" if state.member.flagged else "",
         }
-        for vote in state.panel.votes:
-            if vote.review:
-                outputs, prefix = _outputs(vote, bodies[vote.review.id], self._board.panel.protocol), vote.seat.prefix
-                for key in self._outputs[vote.seat]:
-                    cells[f"{prefix}_{key}"] = _flat(outputs.get(key))
+        answered = {vote.seat: vote for vote in state.panel.votes if vote.review}
+        for seat, columns in self._outputs.items():
+            said = given.get((state.id, seat), {})
+            if vote := answered.get(seat):
+                # A reviewer that does not vote may have an output of its own named "verdict".
+                said = said | {"verdict": vote.verdict} if seat.reviewer.votes else said
+                said = said | {"gate": vote.gate} if seat.reviewer.kind == "screening" else said
+            for key, column in columns.items():
+                if (value := said.get(key)) is not None:
+                    cells[column] = value if type(value) is str else output_types.cell(value)
         return cells
 
     def frame(self) -> "pd.DataFrame":
-        import pandas as pd
-
         from workbench.reporting import dtypes
 
-        cells = [row.cells for row in self.rows()]
-        frame = pd.DataFrame(cells, columns=self.columns, dtype=object).convert_dtypes()
-        numbers = {"record_id": "int64", "duplicate_of": "Int64", "priority": "float64"}
-        numbers |= {name: "Int64" for name in self.columns[len(_LEADING) + len(self._theirs) :] if _is_score(name)}
-        texts = {name: "str" for name in frame if frame[name].dtype in (object, "string")}
-        frame = frame.assign(priority=pd.to_numeric(frame["priority"])).astype(texts | numbers)
+        known: dict[str, str | None] = {"record_id": "int64", "duplicate_of": "Int64", "priority": "float64"}
+        for seat, columns in self._outputs.items():
+            known |= {column: output_types.dtype(seat.reviewer, key) for key, column in columns.items()}
+        frame = dtypes.frame([list(row.cells.values()) for row in self.rows()], self.columns, known)
         kinds = settings.get(self._connection, "dtypes", {})
         for column, name in self._theirs.items():
             frame[name] = dtypes.restore(frame[name], kinds.get(column))
         return frame
-
-
-def _is_score(column: str) -> bool:
-    return column.startswith("round-") and column.endswith("_evaluation")
-
-
-def _output_keys(seat: Seat, protocol: Protocol) -> list[str]:
-    if seat.reviewer.kind == "column":
-        return ["evaluation"]
-    keys = ["evaluation", "reasoning"]
-    if seat.is_llm and seat.reviewer.evidence:
-        criteria = protocol.criteria_for(seat.round.stage).numbered()
-        keys += ["verdict", "gate", *(f"{entry.key}_{part}" for entry in criteria for part in ("status", "quote"))]
-    return keys
-
-
-def _outputs(vote: Vote, body: dict[str, Any], protocol: Protocol) -> dict[str, Any]:
-    outputs = body | {"verdict": vote.verdict, "gate": vote.gate}
-    for key, entry in body.get("criteria", {}).items():
-        check = body["checks"].get(key)
-        outputs[f"{key}_status"] = entry["status"]
-        if check and check["similarity"] >= protocol.gates.quote_threshold:
-            outputs[f"{key}_quote"] = check["source"]  # the record's words, not the model's
-    return outputs
-
-
-def _flat(value: Any) -> Any:
-    return json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value

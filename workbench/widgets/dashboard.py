@@ -1,4 +1,4 @@
-"""Score distributions, disagreements and cost."""
+"""Distributions, disagreements, the rounds, extracted data, transcripts and cost."""
 
 import time
 from os import PathLike
@@ -7,11 +7,12 @@ from typing import Any
 import ipywidgets as w
 import plotly.graph_objects as go
 
-from workbench.analysis import agreement, queues
+from workbench.analysis import agreement, extraction, queues
 from workbench.analysis.verdicts import Board, tally
-from workbench.components import charts, markup, record_table, summaries
+from workbench.components import charts, markup, panel_flow, record_table, summaries, transcript
 from workbench.project import Project
 from workbench.widgets.base import ProjectWidget, html, labelled, reveal
+from workbench.widgets.extracted import ExtractedData, offer
 from workbench.wording import plural
 
 _LISTED = 50
@@ -49,7 +50,34 @@ class Dashboard(ProjectWidget):
         self.pair.observe(self.handler(lambda: self._choose(None)), "value")
         self._back = self.button("Back to the disagreements", lambda: self._choose(None))
         self._figures = w.HBox(layout={"flex_flow": "row wrap"})
-        self.show(self.summary, self.pair, self._figures, self._back, self.listing, self.tables)
+        self._drawing = False
+        self._signed = ""
+        self.flow, self.transcript = html(), html()
+        self.output, self.record = labelled(w.Dropdown, "Answer to chart"), labelled(w.IntText, "Record", value=1)
+        self.distribution: Any = None  # made when first shown, since each figure brings Plotly's script
+        self._chart = w.VBox([self.output])
+        self.extracted = ExtractedData(self, self._changed)
+        self._sections = {
+            "Extracted data": self.extracted,
+            "Each reviewer's answers": self._chart,
+            "Rounds": self.flow,
+            "Transcript of a record": w.VBox([self.record, self.transcript]),
+        }
+        self.sections = w.Accordion()
+        self.sections.observe(self._changed, "selected_index")
+        for control in (self.output, self.record):
+            control.observe(self._changed, "value")
+        self.show(self.summary, self.pair, self._figures, self._back, self.listing, self.sections, self.tables)
+
+    def open_section(self, title: str) -> None:
+        """Open a section, as a click on its title does."""
+        self.sections.selected_index = self.sections.titles.index(title)
+
+    def _changed(self, *_: object) -> None:
+        with self._busy:
+            if not self._drawing:  # drawing sets the controls too
+                self._shown = None
+                self.poll()
 
     def choose_cell(self, first_score: float, second_score: float) -> None:
         """List the records of one heatmap cell, as a click on it does."""
@@ -62,13 +90,59 @@ class Dashboard(ProjectWidget):
         start = time.monotonic()
         blind = self.project.team.blind
         board = self.project.board()
-        same_view = self._shown == (blind, self.by)
+        view = (blind, self.by, self.project.corrections_stamp())
+        same_view = self._shown == view
         if same_view and (board is self._board or (board.stamp != self._board.stamp and start < self._due)):
             return
-        self._shown, self._board = (blind, self.by), board
-        self._draw(board.decided_by(self.by) if blind else board, blind)
+        self._shown, self._board = view, board
+        visible = board.decided_by(self.by) if blind else board
+        self._draw(visible, blind)
+        self._drawing = True
+        try:
+            self._draw_sections(visible, blind)
+        finally:
+            self._drawing = False
         # New reviews wait their turn, or drawing a large run would take the kernel over. Decisions do not.
         self._due = time.monotonic() + min(10.0, 2 * (time.monotonic() - start))
+
+    def _draw_sections(self, board: Board, blind: bool) -> None:
+        """Only the open one is built."""
+        offered = charts.chartable(board)
+        useful = {self.extracted: extraction.extractors(board.panel), self._chart: offered}
+        parts = {title: part for title, part in self._sections.items() if useful.get(part, True)}
+        if tuple(parts) != self.sections.titles:
+            self.sections.selected_index = None
+            self.sections.children, self.sections.titles = tuple(parts.values()), tuple(parts)
+            self.sections.selected_index = None if summaries.voting(board) else 0
+        if self._signed != self.by:
+            self._signed = self.extracted.name.value = self.by
+        index = self.sections.selected_index
+        if index is None:
+            return
+        opened = self.sections.children[index]
+        if opened is self.extracted:
+            self.extracted.draw(board)
+        elif opened is self.flow:
+            self.flow.value = panel_flow.render(board)
+        elif opened is self._chart:
+            seat, output = offered[offer(self.output, list(offered))]
+            if self.distribution is None:
+                self.distribution = go.FigureWidget(layout={"width": 640, "template": "none", "dragmode": False})
+                self._chart.children = [self.output, self.distribution]
+            values = self.project.distribution(board, seat, output)
+            _redraw(self.distribution, charts.distribution(seat.reviewer, output, values))
+        else:
+            self.transcript.value = self._transcript(board, blind)
+
+    def _transcript(self, board: Board, blind: bool) -> str:
+        if kept := self.project.search(f"#{self.record.value}").intersection(
+            board.states if self.record.value > 0 else ()
+        ):
+            [record] = self.project.records(kept)
+            return markup.paragraph(record.title) + transcript.render(self.project.transcript(record.id))
+        if blind:
+            return markup.notice("Blind mode is on. Give the number of a record that you have decided.")
+        return markup.notice(f"There is no record {self.record.value}. Give a number from the Record column.")
 
     def _plot(self, board: Board, pair: agreement.Agreement | None) -> list[Any]:
         plotted = (agreement.scores_by_seat(board), self.pair.value)
@@ -85,7 +159,7 @@ class Dashboard(ProjectWidget):
         note = markup.notice(summaries.BLIND_NOTE) if blind else ""
         if not counts.reviews["done"] and not blind:
             note = markup.notice("There are no results yet. Run the reviewers first.")
-        self.summary.value = note + summaries.totals(counts, spending)
+        self.summary.value = note + summaries.totals(counts, spending, summaries.voting(board))
         pairs = {f"{pair.first} and {pair.second}": pair for pair in agreement.between_reviewers(board)}
         if tuple(pairs) != self.pair.options:
             self.pair.options = tuple(pairs)
@@ -93,10 +167,12 @@ class Dashboard(ProjectWidget):
         pair = pairs.get(self.pair.value)
         reveal(self.pair, len(pairs) > 1)
         reveal(self._back, self._cell)
-        self._figures.children = self._plot(board, pair) if counts.reviews["done"] else []
+        self._figures.children = self._plot(board, pair) if counts.reviews["done"] and summaries.voting(board) else []
         if pair and self._cell:
             states = agreement.in_cell(board, pair, self._cell)
             title = f"{pair.first} scored {self._cell[0]:g} and {pair.second} scored {self._cell[1]:g}"
+        elif not summaries.voting(board):
+            states, title = list(board.states.values()), "Answers"
         else:
             states, title = queues.ordered(board, "disagreements"), "Disagreements, widest gap first"
         shown = f", the first {_LISTED} shown" if len(states) > _LISTED else ""
