@@ -117,8 +117,9 @@ def test_a_panel_built_in_the_browser_resumes_after_a_kill(page, empty, server):
 
 
 def test_an_uploaded_protocol_needs_consent_and_missing_python_is_a_message(page, project, server, tmp_path):
-    summariser = llm(server, kind="text", task="Summarise it.", prompt_folder=tmp_path, on_start="announce")
+    summariser = llm(server, kind="text", task="Summarise it.", prompt_folder=tmp_path, context_function="announce")
     protocol(summariser, criteria={}).to_toml(tmp_path / "theirs.toml")
+    project.decide(1, "include", by="me")
     with App(project.path) as app:
         page.goto(f"{app.url}/criteria")
         expand(page, "Save, load or go back")
@@ -130,6 +131,15 @@ def test_an_uploaded_protocol_needs_consent_and_missing_python_is_a_message(page
         shoot(page, "consent")
         press(page, "Use this protocol")
         see(page, "The protocol is loaded.")
+        press(page, "Edit")
+        see(page, "Set in Python")
+        expand(page, "More options")
+        page.get_by_role("tab", name="What it is shown").click()
+        press(page, "Pick from people's decisions")
+        expect(page.get_by_label("The right answer")).to_have_value("include")
+        shoot(page, "examples")
+        save(page, "reviewer")
+        assert project.protocol.reviewers == (summariser.replace(examples=project.examples()),)
         visit(page, "Run")
         press(page, "Start the run")
         expect(page.get_by_role("alert").last).to_contain_text("announce")
