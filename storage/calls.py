@@ -69,10 +69,10 @@ def saved_reply(connection: Connection, subject: Subject, request: str) -> tuple
     return (row[0], row[1]) if row else None
 
 
-def replies_to(connection: Connection, subject: Subject) -> list[tuple[str, float | None]]:
-    """Each reply for a review, with its cost, oldest first. A run reuses those of a trial."""
+def replies_to(connection: Connection, subject: Subject) -> list[tuple[str | None, float | None]]:
+    """Each attempt at a review, oldest first: its reply and its cost, where known. A run reuses those of a trial."""
     return connection.execute(
-        "SELECT body, cost FROM calls JOIN replies ON call_id = id "
+        "SELECT body, cost FROM calls LEFT JOIN replies ON call_id = id "
         "WHERE record_id = ? AND version_id = ? AND coalesce(shown = ?, 1) ORDER BY id",
         subject,
     ).fetchall()

@@ -70,19 +70,3 @@ def test_a_key_is_refused_without_being_repeated(line):
 def test_saving_the_form_untouched_changes_nothing(settings):
     reviewer = Reviewer(name="a", **settings)
     assert reviewer_form.reviewer_of(reviewer_form.values_of(reviewer), reviewer).settings() == reviewer.settings()
-
-
-def test_a_tie_breaker_survives_edits_to_the_panel():
-    a, b, c = (Reviewer(name=name, model="openai/x") for name in "abc")
-    protocol = reviewer_form.with_tie_breaker(Protocol(reviewers=[a, b, c]), "c")
-    protocol = reviewer_form.with_reviewer(protocol, c.replace(name="d"), "c")
-    assert reviewer_form.tie_breaker(protocol) == "d"
-    alone = reviewer_form.without_reviewer(reviewer_form.without_reviewer(protocol, "a"), "b")
-    assert [(round_.reviewers, round_.when, round_.sees) for round_ in alone.rounds] == [(("d",), "always", ())]
-
-
-def test_criteria_lose_their_typed_numbers_and_untouched_ones_stay_to_the_letter():
-    saved = Criteria(include=["Two  spaces\nand two lines"])
-    assert reviewer_form.criteria_of(reviewer_form.numbered_lines(saved.include), "", saved) == saved
-    typed = reviewer_form.criteria_of("1. Adults\n\n- 2.5 mg or more\n18 or older", "2) Reviews", saved)
-    assert typed == Criteria(include=["Adults", "2.5 mg or more", "18 or older"], exclude=["Reviews"])

@@ -75,7 +75,7 @@ def hidden(state: State, team: Team, person: str) -> bool:
 
 
 def why_unsure(state: State) -> str:
-    if state.panel.failed:
+    if any(vote.failure and vote.seat.votes for vote in state.panel.votes):
         return QUEUES["failed"].why
     if state.member.flagged:
         return QUEUES["flagged"].why
@@ -83,4 +83,6 @@ def why_unsure(state: State) -> str:
         return " ".join(f"{vote.seat.reviewer.name} was set to unsure. {GATES[vote.gate or '']}." for vote in gated)
     if state.panel.disagreement:
         return QUEUES["disagreements"].why
+    if state.panel.failed:
+        return QUEUES["failed"].why
     return QUEUES["unsure" if state.member.has_abstract else "no_abstract"].why

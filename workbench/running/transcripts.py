@@ -40,7 +40,7 @@ def transcript(connection: Connection, dossier: Dossier) -> list[Turn]:
             pictures = images.names(record.value(seat.reviewer.image_column))
             turn.messages = brief.request(record, earlier, body.get("_context", ""), pictures).readable()
             for reply, cost in calls.replies_to(connection, calls.Subject(record.id, seat.version_id, vote.shown)):
-                turn.replies.append(json.loads(reply)["text"])
+                turn.replies += [json.loads(reply)["text"]] if reply else []
                 turn.cost_usd += cost or 0.0
                 turn.unpriced_calls += cost is None
         turns.append(turn)
