@@ -2,7 +2,7 @@
 
 from workbench.storage.database import Connection
 
-_TABLES = ("reviews", "failures", "decisions")
+_TABLES = ("reviews", "failures", "document_changes", "retrievals", "decisions")
 
 
 def marks(connection: Connection) -> tuple[int, ...]:

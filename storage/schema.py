@@ -109,7 +109,43 @@ _REVIEWER_FAMILY = [
     *_immutable("corrections"),
 ]
 
-_STEPS = {"001_first": _FIRST, "002_reviewer_family": _REVIEWER_FAMILY}
+_FULL_TEXT = [
+    """CREATE TABLE documents (
+        id INTEGER PRIMARY KEY, record_id INTEGER NOT NULL REFERENCES records, name TEXT NOT NULL,
+        format TEXT NOT NULL, checksum TEXT NOT NULL, pages INTEGER NOT NULL, characters INTEGER NOT NULL,
+        date TEXT NOT NULL, signatures TEXT NOT NULL, problem TEXT NOT NULL, flagged INTEGER NOT NULL,
+        created_at TEXT NOT NULL, removed_at TEXT)""",
+    "CREATE INDEX documents_by_record ON documents (record_id)",
+    "CREATE TABLE document_files (checksum TEXT PRIMARY KEY, content BLOB NOT NULL)",
+    """CREATE TABLE document_pages (
+        document_id INTEGER NOT NULL REFERENCES documents, number INTEGER NOT NULL, text TEXT NOT NULL,
+        PRIMARY KEY (document_id, number))""",
+    # Documents are edited in place, so this is how a reader learns which records to look at again.
+    "CREATE TABLE document_changes (id INTEGER PRIMARY KEY, record_id INTEGER NOT NULL REFERENCES records)",
+    *(
+        f"CREATE TRIGGER documents_{action} AFTER {action} ON documents "
+        "BEGIN INSERT INTO document_changes (record_id) VALUES (new.record_id); END"
+        for action in ("insert", "update")
+    ),
+    """CREATE TABLE passages (
+        id INTEGER PRIMARY KEY, document_id INTEGER NOT NULL REFERENCES documents, size INTEGER NOT NULL,
+        page INTEGER NOT NULL, start INTEGER NOT NULL, end INTEGER NOT NULL)""",
+    "CREATE INDEX passages_by_document ON passages (document_id, size)",
+    "CREATE VIRTUAL TABLE passage_search USING fts5(text, content='', tokenize='porter unicode61')",
+    """CREATE TABLE tool_results (
+        call_id INTEGER NOT NULL REFERENCES calls, position INTEGER NOT NULL, body TEXT NOT NULL,
+        PRIMARY KEY (call_id, position))""",
+    """CREATE TABLE retrievals (
+        id INTEGER PRIMARY KEY, record_id INTEGER NOT NULL REFERENCES records, state TEXT NOT NULL,
+        person TEXT NOT NULL, note TEXT NOT NULL, created_at TEXT NOT NULL)""",
+    "CREATE INDEX retrievals_by_record ON retrievals (record_id)",
+    """CREATE TABLE study_reports (
+        id INTEGER PRIMARY KEY, record_id INTEGER NOT NULL REFERENCES records, study INTEGER,
+        person TEXT NOT NULL, created_at TEXT NOT NULL)""",
+    *_immutable("retrievals", "study_reports"),
+]
+
+_STEPS = {"001_first": _FIRST, "002_reviewer_family": _REVIEWER_FAMILY, "003_full_text": _FULL_TEXT}
 FORMAT_VERSION = len(_STEPS)
 
 

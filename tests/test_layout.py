@@ -12,7 +12,7 @@ LAYERS = [
     {"__init__", "__main__", "app", "charts", "cli", "pages", "widgets"},
     {"components", "library", "standalone"},
     {"project"},
-    {"running", "reporting", "importing", "deciding", "auditing"},
+    {"running", "reporting", "importing", "documents", "deciding", "auditing"},
     {"analysis", "reviewing"},
     {"storage", "models"},
     {"protocol", "records", "instructions", "errors", "wording", "sample_data"},

@@ -87,6 +87,9 @@ class Panel:
         self.protocol = protocol = stored.protocol if stored else Protocol()
         self.protocol_id = stored.id if stored else None
         self.stage = stage
+        self.before = Panel(stored) if stage == "full_text" else None
+        # With no reviewer of abstracts, there would be no includes to take.
+        self.takes_all = bool(self.before and stored and not self.before.seats)
         self.rounds = [
             (round_, [self._seat(round_, name, stored.versions[round_.name][name]) for name in round_.reviewers])
             for round_ in protocol.schedule
@@ -151,7 +154,7 @@ class Panel:
         if not votes:
             return UNSEEN
         priority = _priority(votes)
-        if self.protocol.priority_cutoff is not None and priority is not None:
+        if self.protocol.priority_cutoff is not None and priority is not None and not self.before:
             verdict = _by_cutoff(member, votes, priority >= self.protocol.priority_cutoff)
         if missing and (awaited := [vote for vote in missing if held_up or vote.seat.votes]):
             verdict = "unsure" if any(vote.failure for vote in awaited) else None
@@ -185,6 +188,8 @@ class Panel:
         if review is None:
             failed = [entry for entry in failures if entry.version_id == seat.version_id and entry.shown == shown]
             return Vote(seat, shown, None, failed[-1] if failed else None)
+        if seat.reviewer.kind == "evidence":
+            return _advised(Vote(seat, shown, review))
         score = _mapped(seat, review) if seat.reviewer.vote else review.score
         if score is None:
             return Vote(seat, shown, review)
@@ -221,6 +226,14 @@ class _SoFar(NamedTuple):
             if vote.seat.reviewer.name == wanted.reviewer and (any_round or vote.seat.round.name == wanted.round):
                 return ({"verdict": vote.verdict} | vote.values).get(wanted.key)
         return None
+
+
+def _advised(vote: Vote) -> Vote:
+    said = vote.values
+    if not vote.seat.votes or said["gate"] == "no_documents":
+        return vote._replace(gate=said["gate"])
+    verdict = {"pass": "include", "fail": "exclude"}.get(said["status"], "unsure")
+    return vote._replace(verdict=verdict, gate=said["gate"], score=SCORE_OF[verdict])
 
 
 def _mapped(seat: Seat, review: Review) -> float | None:

@@ -7,15 +7,24 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from workbench.analysis import people as people_rules
-from workbench.analysis.panel import Outcome, Panel
+from workbench.analysis.panel import UNSEEN, Outcome, Panel
 from workbench.analysis.people import NOBODY, People
-from workbench.protocol import Stage
-from workbench.storage import changes, decisions, protocols, records, reviews, settings
+from workbench.records import digest
+from workbench.storage import changes, decisions, documents, protocols, records, reports, retrievals, reviews, settings
 from workbench.storage.database import Connection, Database
+from workbench.storage.documents import Document
 from workbench.storage.records import Member
 
 VERDICTS = ("include", "unsure", "exclude", "pending")
 _BATCH = 500
+
+
+class Report(NamedTuple):
+    """A record at the full-text stage."""
+
+    sought: bool  # it passed on title and abstract
+    documents: tuple[Document, ...]
+    retrieval: str  # one of retrievals.STATES, or empty
 
 
 class State(NamedTuple):
@@ -24,6 +33,7 @@ class State(NamedTuple):
     member: Member
     panel: Outcome
     people: People
+    report: Report | None = None  # at the full-text stage, where the panel only advises
 
     @property
     def id(self) -> int:
@@ -31,11 +41,11 @@ class State(NamedTuple):
 
     @property
     def verdict(self) -> str:
-        return self.people.verdict or self.panel.verdict
+        return self.people.verdict or ("pending" if self.report else self.panel.verdict)
 
     @property
     def decided_by(self) -> str:
-        return "human" if self.people.verdict else "" if self.panel.verdict == "pending" else "panel"
+        return "human" if self.people.verdict else "" if self.verdict == "pending" else "panel"
 
 
 def derive(connection: Connection, panel: Panel, members: Sequence[Member]) -> list[State]:
@@ -50,14 +60,47 @@ def derive(connection: Connection, panel: Panel, members: Sequence[Member]) -> l
         record.id: {column: record.value(column) for column in panel.columns}
         for record in (records.load(connection, ids) if panel.columns else ())
     }
-    return [
-        State(
-            member,
-            panel.assess(member, reviewed.get(member.id, ()), failed.get(member.id, ()), cells.get(member.id, {})),
-            people_rules.combine(decided[member.id], panel.stage) if member.id in decided else NOBODY,
-        )
-        for member in members
-    ]
+    at_full_text = _reports(connection, panel, members)
+    states = []
+    for member in members:
+        key, read = member.id, member
+        if report := at_full_text.get(key):
+            attached = [(each.id, each.name, each.date, each.signatures) for each in report.documents]
+            read = member._replace(
+                content_hash=digest([member.content_hash, attached]), has_abstract=True, flagged=False
+            )
+        outcome = UNSEEN
+        if not report or report.sought:
+            outcome = panel.assess(read, reviewed.get(key, ()), failed.get(key, ()), cells.get(key, {}))
+        people = people_rules.combine(decided[key], panel.stage) if key in decided else NOBODY
+        states.append(State(member, outcome, people, report))
+    return states
+
+
+def _sought(panel: Panel, screened: State) -> bool:
+    return screened.verdict == "include" or (panel.takes_all and screened.verdict != "exclude")
+
+
+def _reports(connection: Connection, panel: Panel, members: Sequence[Member]) -> dict[int, Report]:
+    if not panel.before:
+        return {}
+    ids = [member.id for member in members]
+    attached, marked = documents.by_group(connection, ids), retrievals.by_group(connection, ids)
+    return {
+        state.id: Report(_sought(panel, state), tuple(attached.get(state.id, ())), marked.get(state.id, ""))
+        for state in derive(connection, panel.before, members)
+    }
+
+
+def _belongs(state: State) -> bool:
+    """A decision on a full text is kept in sight even when its record is not sought."""
+    return not state.report or state.report.sought or bool(state.people.standing)
+
+
+def at_full_text(connection: Connection, panel: Panel, screened: Iterable[State]) -> list[State]:
+    """The full-text stage, from the states of the stage before it."""
+    ids = {state.id for state in screened if _sought(panel, state)}.union(reports.decided_at_full_text(connection))
+    return list(filter(_belongs, states_of(connection, panel, ids)))
 
 
 def states_of(connection: Connection, panel: Panel, ids: Iterable[int]) -> list[State]:
@@ -65,10 +108,10 @@ def states_of(connection: Connection, panel: Panel, ids: Iterable[int]) -> list[
 
 
 def stream(connection: Connection, panel: Panel) -> Iterator[State]:
-    """Every screened record in import order, a batch in memory at a time."""
+    """Every record of the panel's stage in import order, a batch in memory at a time."""
     after = 0
     while members := records.members(connection, after=after, limit=_BATCH):
-        yield from derive(connection, panel, members)
+        yield from filter(_belongs, derive(connection, panel, members))
         after = members[-1].id
 
 
@@ -123,15 +166,20 @@ def _updated(board: Board, changed: Iterable[State], stamp: object) -> Board:
     """A new board, because other threads may be reading the last one."""
     new = {state.id: state for state in changed}
     decided = board.decided.difference(new).union(key for key, state in new.items() if state.people.verdict)
-    return Board(board.panel, board.states | new, decided, stamp)
+    states = board.states | new
+    if board.panel.before:  # records come and go as their abstracts are decided
+        states = {key: states[key] for key in sorted(states) if _belongs(states[key])}
+        stamp = (stamp, hash(tuple(states)))
+    return Board(board.panel, states, decided, stamp)
 
 
 class BoardCache:
     """Keeps a board current by deriving again only the records that changed."""
 
-    def __init__(self, database: Database, stage: Stage = "abstract") -> None:
+    def __init__(self, database: Database, before: "BoardCache | None" = None) -> None:
+        """With the cache of the stage `before`, it is the full-text stage's."""
         self._database = database
-        self._stage: Stage = stage
+        self._before = before
         self._lock = threading.Lock()
         self._board: Board | None = None
         self._basis: tuple[int | None, int] | None = None
@@ -142,8 +190,11 @@ class BoardCache:
             basis = (protocols.latest_id(connection), settings.revision(connection))
             marks = changes.marks(connection)
             if self._board is None or basis != self._basis:
-                panel = Panel(protocols.latest(connection), self._stage)
-                self._board = _updated(Board(panel, {}), stream(connection, panel), (basis, marks[:-1]))
+                panel = Panel(protocols.latest(connection), "full_text" if self._before else "abstract")
+                states: Iterable[State] = stream(connection, panel)
+                if self._before:
+                    states = at_full_text(connection, panel, self._before.current().states.values())
+                self._board = _updated(Board(panel, {}), states, (basis, marks[:-1]))
             elif marks != self._marks:
                 panel = self._board.panel
                 changed = states_of(connection, panel, changes.records_since(connection, self._marks))

@@ -7,7 +7,7 @@ from typing import Any
 from workbench.analysis import examples, queues
 from workbench.errors import InputError
 from workbench.project.base import ProjectFile
-from workbench.protocol import Example, Protocol, Reviewer
+from workbench.protocol import Example, Protocol, Reviewer, Stage
 from workbench.running import consent, estimates, keyring, setup, supplies, transcripts, trial
 from workbench.running.run import Run
 from workbench.storage import protocols, runs
@@ -46,9 +46,9 @@ class Runs(ProjectFile):
         chosen = protocol.reviewer(reviewer) if isinstance(reviewer, str) else reviewer
         return trial.preview(self._database, protocol, chosen, self.dossier(record_id).record)
 
-    def transcript(self, record_id: int) -> list[transcripts.Turn]:
+    def transcript(self, record_id: int, stage: Stage = "abstract") -> list[transcripts.Turn]:
         """Each reviewer's prompt, replies, answer and cost for a record, round by round."""
-        found = self.dossier(record_id)
+        found = self.dossier(record_id, stage)
         with self._database.read() as connection:
             return transcripts.transcript(connection, found)
 

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from workbench.protocol import filters, outputs, templates
+from workbench.protocol.agent import EVIDENCE_ONLY
 from workbench.protocol.parts import key_of
 
 if TYPE_CHECKING:
@@ -17,7 +18,8 @@ KINDS_OF = {
     "labels": ("classifier",),
     "multiple": ("classifier",),
     "rubric": ("judge",),
-    "questions": ("questions",),
+    "questions": ("questions", "evidence"),
+    "summary": ("evidence",),
     "answer_model": ("custom",),
     "answer_keys": ("custom",),
     "column": ("column",),
@@ -39,6 +41,7 @@ NOT_FOR_DECISIONS = {
     "thinking": "it writes no text",
     "image_column": "it reads text only",
     "model_args": "it has no arguments",
+    **dict.fromkeys(("tools", "agent", "full_text"), "it cannot use tools"),
 }
 _NEED_A_MODEL = (
     *(setting for setting in NOT_FOR_DECISIONS if setting not in ("persona", "model_args")),
@@ -71,6 +74,7 @@ def check(reviewer: "Reviewer") -> None:
         raise ValueError('a random "persona" is drawn from a "survey". Give one, as survey = { file = "..." }')
     if reviewer.thinking and {"thinking", "reasoning_effort"} & reviewer.model_args.keys():
         raise ValueError('"thinking" is in "model_args" too. Remove one')
+    _check_agent(reviewer)
     _check_answer(reviewer)
     _check_prompts(reviewer)
 
@@ -87,6 +91,28 @@ def _check_decision(reviewer: "Reviewer") -> None:
         raise ValueError('a decision model takes at most 128 "questions". Share them between two reviewers')
     if templates.placeholders(reviewer.task):
         raise ValueError('"task" of a decision model can hold no placeholder. The record is sent beside it')
+
+
+def _check_agent(reviewer: "Reviewer") -> None:
+    agent = reviewer.agent
+    names = [
+        *(agent.document_tools if reviewer.reads_documents else ()),
+        *(t.partition("@")[0] for t in reviewer.tools),
+    ]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise ValueError(f'two of its "tools" are named {repeated[0]}. Rename one')
+    if agent.fallback_tool and agent.fallback_tool not in names:
+        raise ValueError(f'"fallback_tool" must be one of its tools: {", ".join(names) or "it has none"}')
+    if reviewer.kind != "evidence":
+        if unused := [setting for setting in EVIDENCE_ONLY if setting in agent.settings()]:
+            raise ValueError(f'"{unused[0]}" of "agent" needs kind = "evidence"')
+        return
+    if reviewer.summary and reviewer.questions:
+        raise ValueError('"summary" and "questions" are two jobs. Give each to a reviewer of its own')
+    if reviewer.vote or not reviewer.evidence:
+        raise ValueError('an evidence reviewer always quotes, and votes by its status. Remove "vote" or "evidence"')
+    if any(question.type != "yes_no" for question in reviewer.questions.values()):
+        raise ValueError('"questions" of an evidence reviewer are answered pass or fail, so they have no "type"')
 
 
 def _check_answer(reviewer: "Reviewer") -> None:

@@ -9,6 +9,11 @@ if TYPE_CHECKING:
     from workbench.protocol.reviewer import Reviewer
 
 
+def asked(reviewer: "Reviewer", criteria: Sequence[Criterion]) -> list[str]:
+    """The keys of what an evidence reviewer answers."""
+    return [] if reviewer.summary else list(reviewer.questions) or [entry.key for entry in criteria]
+
+
 def comparable(reviewer: "Reviewer", criteria: Sequence[Criterion]) -> list[str]:
     """The main output first."""
     if reviewer.kind == "screening" and reviewer.api == "decision":
@@ -18,6 +23,8 @@ def comparable(reviewer: "Reviewer", criteria: Sequence[Criterion]) -> list[str]
             return ["evaluation", *(f"{each.key}_status" for each in criteria if reviewer.quotes)]
         case "scoring":
             return ["score", "certainty"]
+        case "evidence":
+            return ["status", "confidence", *(f"{key}_status" for key in asked(reviewer, criteria))]
         case "classifier":
             return ["labels" if reviewer.multiple else "label"]
     return [*reviewer.fields, *reviewer.rubric, *reviewer.questions, *reviewer.answer_keys]
@@ -36,7 +43,8 @@ def keys(reviewer: "Reviewer", criteria: Sequence[Criterion]) -> list[str]:
         case "scoring" if decision:
             return ["score", "certainty", "probabilities", *voted]
         case "abstraction":
-            parts = ("", "_quote", "_check") if reviewer.quotes else ("", "_check")
+            parts: tuple[str, ...] = ("", "_quote", "_check") if reviewer.quotes else ("", "_check")
+            parts += ("_document", "_page") if reviewer.quotes and reviewer.full_text else ()
             return [*(name + part for name in reviewer.fields for part in parts), *said, *voted]
         case "judge":
             return [*(name + part for name in reviewer.rubric for part in ("", "_rationale")), *said, *voted]
@@ -47,6 +55,12 @@ def keys(reviewer: "Reviewer", criteria: Sequence[Criterion]) -> list[str]:
                 for name, question in reviewer.questions.items()
                 for part in extra.get(question.type, ("", "_confidence", "_probabilities"))
             ] + ["refused", *voted]
+        case "evidence" if reviewer.summary:
+            return ["summary", "quotes", "status", "gate", "reasoning"]
+        case "evidence":
+            parts = ("status", "confidence", "gate", "reasoning", "quote", "document", "page")
+            each = (f"{key}_{part}" for key in asked(reviewer, criteria) for part in parts)
+            return ["status", "confidence", "gate", "reasoning", *each]
         case "text":
             return ["text"]
     return [*comparable(reviewer, criteria), *said, *voted]

@@ -118,6 +118,7 @@ class Question(Frozen):
     text: str = Field(min_length=1)
     type: Annotated[Literal["yes_no", "choice", "scale"], BeforeValidator(_type_name)] = "yes_no"
     options: Options = {}  # a choice's options, a scale's levels from the lowest, or what true and false mean
+    notes: str = ""  # they reach an evidence reviewer's prompt only with agent.use_notes
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

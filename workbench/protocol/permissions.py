@@ -18,6 +18,8 @@ def _requests(reviewer: Reviewer) -> Iterator[str]:
     for path in (reviewer.prompt_folder, reviewer.model_folder, *(reviewer.survey.files if reviewer.survey else ())):
         if path:
             yield f"read {Path(path).expanduser().absolute()}"
+    for model in filter(None, (reviewer.agent.search.embedding_model, reviewer.agent.search.reranker)):
+        yield f"load the model {model}, from this computer or from huggingface.co"
     where = reviewer.api_base or reviewer.model
     if reviewer.image_column:
         yield f'read the image files named in the column "{reviewer.image_column}", and send them to {where}'

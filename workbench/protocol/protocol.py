@@ -3,9 +3,11 @@
 import tomllib
 from collections import Counter
 from collections.abc import Sequence
+from datetime import date
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
+from zoneinfo import ZoneInfo
 
 import tomli_w
 from pydantic import Field, PrivateAttr, field_validator, model_validator
@@ -30,6 +32,12 @@ class Gates(Frozen):
     contradiction: bool = True  # a score must fit its own criteria
     unverified_quote: bool = True  # a verdict or an extracted value may not rest on a quote that is not in the record
     quote_threshold: float = Field(default=0.7, ge=LOWEST_QUOTE_THRESHOLD, le=1)  # 1 means exact only
+    # The rest is for evidence reviewers.
+    drop_unverified: bool = True  # a quote that is not in the documents is neither shown nor exported
+    unread: bool = True  # an answer needs a document to have been read through a tool
+    low_confidence: bool = True
+    confidence_threshold: float = Field(default=0.7, ge=0, le=1)
+    unsupported: bool = True  # the second, critical pass must support the answer
 
 
 class Protocol(Frozen):
@@ -42,12 +50,15 @@ class Protocol(Frozen):
     reviewers: tuple[Reviewer, ...] = ()
     rounds: tuple[Round, ...] = ()
     prompt_folder: str | None = None  # for the reviewers that name none
+    time_zone: str = "UTC"  # of the dates in documents
+    as_of: date | None = None  # the "today" of questions. By default, the day the project first asked any
     gates: Gates = Gates()
     rule: Rule = "unanimous"
     mean_cutoff: float = Field(default=3, ge=1, le=5)
     priority_cutoff: float | None = Field(default=None, ge=0, le=1)  # replaces the vote: below it is excluded
 
     _panel: tuple[Reviewer, ...] = PrivateAttr(())
+    _schedule: tuple[Round, ...] = PrivateAttr(())
     _foreign: frozenset[str] = PrivateAttr(frozenset())  # the permissions that a file asked for, not this user
 
     def __eq__(self, other: object) -> bool:
@@ -65,7 +76,8 @@ class Protocol(Frozen):
 
     @property
     def schedule(self) -> tuple[Round, ...]:
-        return self.rounds or (Round(name="A", reviewers=tuple(reviewer.name for reviewer in self.panel)),)
+        """The rounds as they are run: a reviewer that reads documents sits at the full-text stage of its round."""
+        return self._schedule
 
     def reviewer(self, name: str) -> Reviewer:
         for reviewer in self.panel:
@@ -79,7 +91,15 @@ class Protocol(Frozen):
         reviewer = self.reviewer(name)
         offered = ("task", "instructions", "combination") if reviewer.api == "chat" else ("task",)
         taken = {key: getattr(round_, key) for key in offered if getattr(round_, key) and not getattr(reviewer, key)}
+        if round_.stage == "full_text" and not reviewer.reads_documents:
+            return reviewer.replace(**taken, full_text=True)
         return reviewer.replace(**taken) if taken and reviewer.is_llm else reviewer
+
+    def stand_ins(self, reviewer: Reviewer) -> dict[str, Reviewer]:
+        """The models that do some of a reviewer's steps for it, by step."""
+        return {
+            step: self.resolved(Reviewer(name=reviewer.name, role=role)) for step, role in reviewer.agent.roles.items()
+        }
 
     def criteria_for(self, stage: Stage) -> Criteria:
         return self.full_text_criteria if stage == "full_text" and self.full_text_criteria else self.criteria
@@ -106,17 +126,23 @@ class Protocol(Frozen):
         self, preset: str, order: Sequence[str] = (), *, turns: int = 2, band: tuple[float, float] = (0.1, 0.9)
     ) -> Self:
         """The protocol with its title-and-abstract rounds arranged anew, taking the reviewers in `order`."""
-        others = [round_ for round_ in self.rounds if round_.stage != "abstract"]
+        others = [round_ for round_ in self.schedule if round_.stage != "abstract"]
         seated = [name for round_ in self.schedule if round_.stage == "abstract" for name in round_.reviewers]
         names = tuple(order or (reviewer.name for reviewer in self.panel if reviewer.name in seated))
         rounds, first, reviewers = presets.rounds(preset, names, turns), self.reviewer(names[0]), self.reviewers
         if preset.replace("-", "_") == "cheap_first" and (first.api, first.kind) == ("decision", "screening"):
             reviewers = tuple(presets.with_band(each, band) if each.name == first.name else each for each in reviewers)
+        renamed = {each.name: f"Full text {each.name}" for each in others if not each.name.startswith("Full text")}
+        others = [
+            each.replace(name=renamed.get(each.name, each.name)[:30], sees=[renamed.get(s, s)[:30] for s in each.sees])
+            for each in others
+        ]
         return self.replace(reviewers=reviewers, rounds=(*rounds, *others))
 
     def permissions(self, foreign_only: bool = False) -> list[str]:
         """The local files that it reads, and the keys that it sends anywhere but to their own provider."""
-        return [asked for asked in permissions.requests(self.panel) if asked in self._foreign or not foreign_only]
+        callers = [*self.panel, *(other for reviewer in self.panel for other in self.stand_ins(reviewer).values())]
+        return [asked for asked in permissions.requests(callers) if asked in self._foreign or not foreign_only]
 
     def received(self) -> Self:
         """Mark it as someone else's, so that its permissions need the user's consent."""
@@ -133,6 +159,15 @@ class Protocol(Frozen):
     def _path(cls, path: Any) -> str | None:
         return str(path) if path else None
 
+    @field_validator("time_zone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        try:
+            ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            raise ValueError(f"there is no time zone {name}. Give a name such as Europe/London") from None
+        return name
+
     @field_validator("rule", mode="before")
     @classmethod
     def _spelling(cls, rule: Any) -> Any:
@@ -146,6 +181,11 @@ class Protocol(Frozen):
             if not role.model:
                 raise ValueError(f'role "{name}" has no "model". Give it one')
         self._panel = tuple(map(self.resolved, self.declared))
+        rounds = self.rounds or (Round(name="A", reviewers=tuple(reviewer.name for reviewer in self.panel)),)
+        self._schedule = tuple(part for round_ in rounds for part in self._by_stage(round_))
+        for reviewer in self.panel:
+            if any(other.api == "decision" or not other.is_llm for other in self.stand_ins(reviewer).values()):
+                raise ValueError(f'"roles" in "agent" of reviewer "{reviewer.name}" must name chat models')
         if self.priority_cutoff is not None and {self.rule, *(each.rule or self.rule for each in self.rounds)} != {
             "unanimous"
         }:
@@ -173,6 +213,18 @@ class Protocol(Frozen):
             reviewer = reviewer.replace(prompt_folder=self.prompt_folder)
         return reviewer
 
+    def _by_stage(self, round_: Round) -> list[Round]:
+        later = [name for name in round_.reviewers if self.reviewer(name).reads_documents]
+        if round_.stage == "full_text" or not later:
+            return [round_]
+        if first := [name for name in round_.reviewers if name not in later]:
+            afterwards = Round(name=round_.name, reviewers=tuple(later), stage="full_text")
+            return [
+                round_.replace(reviewers=first),
+                afterwards.replace(task=round_.task, instructions=round_.instructions),
+            ]
+        return [round_.replace(stage="full_text")]
+
     def _check_round(self, round_: Round, earlier: list[Round]) -> None:
         where = f'of round "{round_.name}"'
         _refuse_repeats(f'reviewers in round "{round_.name}"', list(round_.reviewers))
@@ -182,7 +234,7 @@ class Protocol(Frozen):
                 raise ValueError(f'"task" of reviewer "{name}" is missing. Give one to it, or to its round')
         for name in round_.sees:
             if name not in [each.name for each in earlier]:
-                raise ValueError(f'"sees" {where} names "{name}", which is not an earlier round')
+                raise ValueError(f'"sees" {where} names "{name}", which is not an earlier round of its stage')
         if round_.combination and not round_.sees:
             raise ValueError(f'"combination" {where} needs "sees", to say whose answers it combines')
         if round_.filter and set(round_.filter.names).intersection(SO_FAR):

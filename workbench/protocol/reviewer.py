@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 from pydantic import BaseModel, field_validator, model_validator
 
 from workbench.protocol import clashes, filters, templates
+from workbench.protocol.agent import Agent
 from workbench.protocol.code import Code
 from workbench.protocol.parts import DataField, Example, Options, Question, Scale, Score, Survey, Voting
 from workbench.protocol.roles import Role
@@ -14,7 +15,9 @@ from workbench.records import SHOWN_FIELDS
 SEMANTIC = "local/semantic"
 KEYWORDS = "local/keywords"
 
-Kind = Literal["screening", "scoring", "abstraction", "classifier", "judge", "questions", "text", "custom", "column"]
+Kind = Literal[
+    "screening", "scoring", "abstraction", "classifier", "judge", "questions", "text", "custom", "evidence", "column"
+]
 HOOKS = ("on_start", "on_finish", "on_error")
 
 
@@ -36,12 +39,17 @@ class Reviewer(Role):
     multiple: bool = False
     rubric: dict[str, Score] = {}
     questions: dict[str, Question] = {}
+    summary: bool = False  # an evidence reviewer writes a cited summary instead of answering
     answer_model: Code | None = None
     answer_keys: tuple[str, ...] = ()  # the answer model's, so that exports need no Python class
     reasoning: Literal["none", "brief", "step_by_step"] | None = None
     vote: Voting | None = None
 
+    tools: tuple[Code, ...] = ()
+    agent: Agent = Agent()
+
     # What it is shown.
+    full_text: bool = False  # the attached documents. An evidence reviewer always is
     inputs: tuple[str, ...] | None = None
     input_description: str = ""
     image_column: str = ""
@@ -91,11 +99,15 @@ class Reviewer(Role):
 
     @property
     def votes(self) -> bool:
-        return self.vote is not None or self.kind in ("screening", "column")
+        return self.vote is not None or (self.kind in ("screening", "column", "evidence") and not self.summary)
+
+    @property
+    def reads_documents(self) -> bool:
+        return self.full_text or self.kind == "evidence"
 
     @property
     def reads_criteria(self) -> bool:
-        return self.kind == "screening"
+        return self.kind == "screening" or (self.kind == "evidence" and not (self.questions or self.summary))
 
     @property
     def quotes(self) -> bool:
@@ -122,7 +134,8 @@ class Reviewer(Role):
     def code(self) -> list[tuple[str, Code]]:
         """Each Python object that it names, with the setting that names it."""
         settings = ("answer_model", "context_function", *HOOKS)
-        return [(setting, code) for setting in settings if (code := getattr(self, setting))]
+        named = [(setting, code) for setting in settings if (code := getattr(self, setting))]
+        return [*named, *(("tools", tool) for tool in self.tools), *self.agent.code]
 
     @property
     def overrides(self) -> dict[str, str]:

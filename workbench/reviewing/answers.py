@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from workbench.protocol import Criteria, Gates, Reviewer, outputs
-from workbench.reviewing import evidence
+from workbench.reviewing import advice, evidence
 from workbench.storage.reviews import Answer, Review
 
 Body = dict[str, Any]
@@ -15,6 +15,8 @@ _UNGATED = Gates(unverified_quote=False)
 
 def stored(reviewer: Reviewer, criteria: Criteria, body: Body, check: Check) -> Answer:
     """The answer with its quotes checked, and the few values that verdicts and filters need beside it."""
+    if reviewer.kind == "evidence":
+        return Answer(body, outputs=json.dumps(advice.facts(body)))
     if reviewer.kind == "abstraction":
         fields = {name: body.pop(name, None) for name in reviewer.fields}
         body["fields"] = {
@@ -41,6 +43,9 @@ def values(reviewer: Reviewer, review: Review, gates: Gates) -> dict[str, Any]:
         statuses = {f"{finding.key}_status": finding.status for finding in evidence.findings(review.evidence or "")}
         return {"evaluation": review.score and int(review.score), **statuses}
     found: dict[str, Any] = json.loads(review.outputs)
+    if reviewer.kind == "evidence":
+        overall, findings = advice.of(found, gates)
+        return overall._asdict() | {f"{key}_status": finding.status for key, finding in findings.items()}
     similarity = found.pop("_similarity", None)
     if similarity is not None and gates.unverified_quote:
         found |= {name: None for name in reviewer.fields if similarity.get(name, 0) < gates.quote_threshold}
@@ -49,6 +54,8 @@ def values(reviewer: Reviewer, review: Review, gates: Gates) -> dict[str, Any]:
 
 def flatten(reviewer: Reviewer, body: Mapping[str, Any], gates: Gates) -> dict[str, Any]:
     """The answer by the names in protocol/outputs.py. A quote is given in the record's words, not the model's."""
+    if reviewer.kind == "evidence":
+        return _advice(body, gates)
     flat = dict(body)
     if reviewer.kind == "judge":
         for name in reviewer.rubric:
@@ -65,6 +72,28 @@ def flatten(reviewer: Reviewer, body: Mapping[str, Any], gates: Gates) -> dict[s
                 state = f"unverified: the model said {value if isinstance(value, str) else json.dumps(value)}"
                 value = None if gates.unverified_quote else value
             flat |= {name: value, f"{name}_quote": source if value is not None else None, f"{name}_check": state}
+            if source and value is not None:
+                flat |= {f"{name}_{part}": body["checks"][name].get(part) for part in ("document", "page")}
+    return flat
+
+
+def _advice(body: Mapping[str, Any], gates: Gates) -> dict[str, Any]:
+    overall, findings = advice.of(advice.facts(body), gates)
+    flat = overall._asdict() | {"reasoning": body["message"] or advice.GATES.get(overall.gate or "", "")}
+    for key, entry in body["answers"].items():
+        quotes = advice.shown_quotes(entry, gates)
+        parts = findings[key]._asdict() | {
+            "reasoning": entry["reasoning"],
+            "quote": " | ".join(
+                each["source"] if each["verified"] else f"[not found] {each['quote']}" for each in quotes
+            ),
+            "document": "; ".join(each["document"] for each in quotes),
+            "page": "; ".join(str(each["page"] or "-") for each in quotes),
+        }
+        flat |= {f"{key}_{part}": None if value == "" else value for part, value in parts.items()}
+        if key == advice.SUMMARY:
+            cited = [{part: each[part] for part in ("document", "page", "source", "verified")} for each in quotes]
+            flat |= {"summary": entry["reasoning"], "quotes": cited}
     return flat
 
 

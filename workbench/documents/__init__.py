@@ -1,0 +1,1 @@
+"""Full texts: reading files, matching them to records, and searching their passages."""
