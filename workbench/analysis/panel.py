@@ -95,7 +95,7 @@ class Panel:
             for round_ in protocol.schedule
             if stored and round_.stage == stage
         ]
-        self.seats = [seat for _, seats in self.rounds for seat in seats]
+        self.seats: list[Seat] = [seat for _, seats in self.rounds for seat in seats]
         self._entries = [self._entry(number) for number in range(len(self.rounds))]
         # The cells that `assess` needs. Most panels need none, and then no record is loaded.
         self.columns = {column for seat in self.seats for column in seat.columns}

@@ -13,6 +13,7 @@ from workbench.analysis.panel import Panel, Seat
 from workbench.analysis.verdicts import Board, State
 from workbench.errors import InputError
 from workbench.project.base import ProjectFile
+from workbench.protocol import Stage
 from workbench.reporting import exports
 from workbench.reporting.extracted import ExtractedTable
 from workbench.storage import corrections, protocols, settings
@@ -98,9 +99,9 @@ class Extractions(ProjectFile):
         with self._database.read() as connection:
             return extraction.distribution(connection, board, seat, output)
 
-    def dossier(self, record_id: int) -> Dossier:
+    def dossier(self, record_id: int, stage: Stage = "abstract") -> Dossier:
         """With the corrections of each answer under its "_corrections"."""
-        found = super().dossier(record_id)
+        found = super().dossier(record_id, stage)
         if not extraction.extractors(found.panel):
             return found
         with self._database.read() as connection:
