@@ -1,15 +1,11 @@
 """Project's methods for what people decide."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from workbench import deciding
 from workbench.project.base import ProjectFile
 from workbench.protocol import Stage, Team
 from workbench.storage import annotations, decisions, settings
-
-if TYPE_CHECKING:
-    pass
 
 
 class Decisions(ProjectFile):
@@ -49,12 +45,15 @@ class Decisions(ProjectFile):
         by: str,
         note: str = "",
         reason: str = "",
+        stage: Stage = "abstract",
         saw_models: bool = True,
     ) -> None:
         """One bulk decision, which one undo takes back. It does not count as reading the records."""
         choices = [(int(record_id), verdict) for record_id in record_ids]
         with self._database.write() as connection:
-            deciding.record(connection, choices, by=by, reason=reason, note=note, origin="bulk", saw_models=saw_models)
+            deciding.record(
+                connection, choices, by=by, stage=stage, reason=reason, note=note, origin="bulk", saw_models=saw_models
+            )
 
     def annotate(self, record_id: int, *, by: str, note: str = "", tags: Sequence[str] | None = None) -> None:
         """Add a note to a record, or set the person's tags on it, without deciding it."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from workbench.analysis import revisions, verdicts
 from workbench.analysis.panel import Panel
 from workbench.errors import InputError
-from workbench.project.extraction import Extractions
+from workbench.project.base import ProjectFile
 from workbench.reporting import exports
 from workbench.reporting.results import Results
 from workbench.storage import calls, protocols, records, runs
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Outcomes(Extractions):
+class Outcomes(ProjectFile):
     def outdated_protocols(self) -> set[int]:
         with self._database.read() as connection:
             return revisions.outdated_protocols(connection)
