@@ -63,7 +63,7 @@ def reject(connection: Connection, call_id: int, cause: str, message: str, free:
 def saved_reply(connection: Connection, subject: Subject, request: str) -> tuple[int, str] | None:
     row = connection.execute(
         "SELECT id, body FROM calls JOIN replies ON call_id = id "
-        "WHERE record_id = ? AND version_id = ? AND request_hash = ? AND outcome = ?",
+        "WHERE record_id IS ? AND version_id = ? AND request_hash = ? AND outcome = ?",
         (subject.record_id, subject.version_id, request, RECEIVED),
     ).fetchone()
     return (row[0], row[1]) if row else None
@@ -78,6 +78,15 @@ def replies_to(connection: Connection, subject: Subject) -> list[tuple[str | Non
     ).fetchall()
 
 
+def tool_result(connection: Connection, call_id: int, position: int) -> str | None:
+    query = "SELECT body FROM tool_results WHERE call_id = ? AND position = ?"
+    return next((row[0] for row in connection.execute(query, (call_id, position)).fetchall()), None)
+
+
+def keep_tool_result(connection: Connection, call_id: int, position: int, body: str) -> None:
+    connection.execute("INSERT OR IGNORE INTO tool_results VALUES (?, ?, ?)", (call_id, position, body))
+
+
 def any_for(connection: Connection, record_id: int) -> bool:
     query = "SELECT 1 FROM calls WHERE record_id = ? AND outcome = ?"
     return bool(connection.execute(query, (record_id, RECEIVED)).fetchone())
@@ -86,7 +95,7 @@ def any_for(connection: Connection, record_id: int) -> bool:
 def tokens_by_record(connection: Connection, version_id: int, limit: int = 500) -> list[tuple[int, int]]:
     """The input and output tokens that each of some records took, repairs included."""
     query = "SELECT sum(input_tokens), sum(output_tokens) FROM calls WHERE version_id = ? AND input_tokens IS NOT NULL"
-    return connection.execute(f"{query} GROUP BY record_id LIMIT ?", (version_id, limit)).fetchall()
+    return connection.execute(f"{query} AND record_id GROUP BY record_id LIMIT ?", (version_id, limit)).fetchall()
 
 
 def spending(connection: Connection) -> list[Spending]:
@@ -105,6 +114,7 @@ def apply_price(connection: Connection, name: str, model: str, price: Price) -> 
     connection.execute(
         "UPDATE calls SET cost = ((input_tokens - coalesce(cached_tokens, 0)) * ? + coalesce(cached_tokens, 0) * ? "
         "+ output_tokens * ?) / 1e6 WHERE cost IS NULL AND input_tokens IS NOT NULL AND version_id IN "
-        "(SELECT id FROM versions WHERE name = ? AND json_extract(spec, '$.reviewer.model') = ?)",
+        "(SELECT id FROM versions WHERE name = ? AND json_extract(spec, '$.reviewer.model') = ? "
+        "AND json_extract(spec, '$.stand_ins') IS NULL)",
         (price.input, cached, price.output, name, model),
     )

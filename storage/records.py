@@ -141,6 +141,17 @@ def counts(connection: Connection) -> tuple[int, int, int]:
     return row[0], int(row[1]), int(row[2])
 
 
+def best_matches(connection: Connection, query: str, limit: int) -> list[int]:
+    """The kept records that best match any words of the query, best first."""
+    terms = " OR ".join(f'"{word}"' for word in re.findall(r"\w+", query)[:30])
+    rows = connection.execute(
+        "SELECT kept_id FROM record_search JOIN members ON record_id = record_search.rowid "
+        "WHERE record_search MATCH ? AND import_id IS NOT NULL ORDER BY rank LIMIT ?",
+        (terms or '""', limit),
+    )
+    return list(dict.fromkeys(row[0] for row in rows))
+
+
 def search(connection: Connection, query: str) -> set[int]:
     """Kept records that hold every word or "quoted phrase" of the query. #12 finds record 12."""
     if number := re.fullmatch(r"\s*#(\d{1,15})\s*", query):

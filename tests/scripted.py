@@ -45,6 +45,15 @@ class Call:
         return int(re.search(r"\d+", self.title)[0])
 
     @property
+    def tools(self):
+        return {tool["function"]["name"]: tool["function"] for tool in self.body.get("tools", [])}
+
+    @property
+    def results(self):
+        """What the tools have returned so far."""
+        return [message["content"] for message in self.body.get("messages", []) if message["role"] == "tool"]
+
+    @property
     def schema(self):
         return self.body.get("response_format", {}).get("json_schema", {}).get("schema")
 
@@ -117,9 +126,39 @@ def decided(call, p=0.9, **changed):
     return Http(body={"model": "decider-1", "answers": given, "usage": {"input_tokens": 400, "output_tokens": 0}})
 
 
+def use(tool, arguments=None, **named):
+    """A reply that calls a tool. `arguments` is sent as it is, so it can be broken."""
+    called = {"name": tool, "arguments": json.dumps(named) if arguments is None else arguments}
+    return completion(None, "tool_calls", tool_calls=[{"id": "call_1", "type": "function", "function": called}])
+
+
+def honest(call, query="randomised adults after a stroke"):
+    """Searches once, then passes everything and quotes the first long sentence that it was given."""
+    if "search_documents" in call.tools and not call.results:
+        return use("search_documents", query=query)
+    text = " ".join(re.sub(r"</?document.*?>", ".", "".join(call.results)).split())
+    sentence = next((each.strip() for each in text.split(".") if len(each.split()) > 4), "")
+    return fill(call.schema, sentence) if call.schema else "A scripted answer in prose."
+
+
+def _events(body):
+    """A completion as a stream, a few characters a chunk."""
+    [choice] = body["choices"]
+    text, calls = choice["message"]["content"] or "", choice["message"].get("tool_calls", [])
+    deltas = [{"role": "assistant", "content": text[at : at + 8]} for at in range(0, len(text), 8)]
+    deltas += [{"role": "assistant", "tool_calls": [call | {"index": n}]} for n, call in enumerate(calls)]
+    chunks = [{"choices": [{"index": 0, "delta": delta}]} for delta in deltas]
+    chunks += [{"choices": [{"index": 0, "delta": {}, "finish_reason": choice["finish_reason"]}]}]
+    chunks += [{"choices": [], "usage": body["usage"]}]
+    shared = {"id": "1", "object": "chat.completion.chunk", "created": 1, "model": body["model"]}
+    return "".join(f"data: {json.dumps(shared | chunk)}\n\n" for chunk in chunks) + "data: [DONE]\n\n"
+
+
 def agreeable(call):
     if call.questions:
         return decided(call)
+    if call.tools:
+        return honest(call)
     if not call.schema:
         return "A scripted answer in prose."
     return screening(call, 5) if "evaluation" in call.schema["properties"] else fill(call.schema, call.title)
@@ -158,10 +197,11 @@ class _Handler(BaseHTTPRequestHandler):
             counted = {"prompt_tokens": len(call.text) // 4, "completion_tokens": len(str(body["choices"])) // 4}
             call.usage = body["usage"] or counted | {"total_tokens": sum(counted.values())}
             body = body | {"model": call.model, "usage": call.usage}
-        content = json.dumps(body).encode()
+        streams = call.body.get("stream") and "choices" in body
+        content = (_events(body) if streams else json.dumps(body)).encode()
         self.send_response(reply.status)
         for name, value in {
-            "Content-Type": "application/json",
+            "Content-Type": "text/event-stream" if streams else "application/json",
             "Content-Length": len(content),
             **reply.headers,
         }.items():

@@ -20,10 +20,12 @@ if TYPE_CHECKING:
     from workbench.analysis.thresholds import suggest_threshold
     from workbench.project import Project
     from workbench.protocol import (
+        Agent,
         Criteria,
         DataField,
         Example,
         Gates,
+        PassageSearch,
         Price,
         Protocol,
         Question,
@@ -35,7 +37,10 @@ if TYPE_CHECKING:
         Team,
         Voting,
     )
+    from workbench.records import Record
+    from workbench.reviewing import events as events
     from workbench.reviewing.quotes import find_quote
+    from workbench.reviewing.tools import tool
     from workbench.standalone import areview, review
     from workbench.storage.imports import Search
 
@@ -56,6 +61,10 @@ _HOMES = {
     "Score": "protocol",
     "Survey": "protocol",
     "Voting": "protocol",
+    "Agent": "protocol",
+    "PassageSearch": "protocol",
+    "Record": "records",
+    "tool": "reviewing.tools",
     "review": "standalone",
     "areview": "standalone",
     "recall_bound": "analysis.bounds",
@@ -65,6 +74,7 @@ _HOMES = {
 }
 
 __all__ = [
+    "Agent",
     "ConsentError",
     "Criteria",
     "DataField",
@@ -72,12 +82,14 @@ __all__ = [
     "Gates",
     "InputError",
     "ModelError",
+    "PassageSearch",
     "Price",
     "Project",
     "ProjectBusyError",
     "Protocol",
     "ProtocolError",
     "Question",
+    "Record",
     "Reviewer",
     "Role",
     "Round",
@@ -93,12 +105,15 @@ __all__ = [
     "recall_bound",
     "review",
     "suggest_threshold",
+    "tool",
 ]
 
 
 def __getattr__(name: str) -> Any:
     if name in ("charts", "sample_data", "widgets"):
         return import_module(f"workbench.{name}")
+    if name == "events":
+        return import_module("workbench.reviewing.events")
     if name in _HOMES:
         return getattr(import_module(f"workbench.{_HOMES[name]}"), name)
     raise AttributeError(f"module 'workbench' has no attribute {name!r}")

@@ -40,7 +40,8 @@ def transcript(
     project: ProjectPath, record_id: Annotated[int, Argument(metavar="RECORD_ID")], as_json: AsJson = False
 ) -> None:
     """Show each reviewer's prompt, replies and cost for one record. One that has not run shows its prompt."""
-    turns = open_project(project).transcript(record_id)
+    opened = open_project(project)
+    turns = opened.transcript(record_id) + opened.transcript(record_id, "full_text")
     if as_json:
         print(json.dumps({"turns": [asdict(turn) for turn in turns]}))
         return

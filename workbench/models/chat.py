@@ -9,7 +9,7 @@ from typing import Any
 
 from workbench.errors import ProtocolError
 from workbench.models import faults, shortcuts
-from workbench.models.exchange import CallFailed, Received, Reply, Request
+from workbench.models.exchange import CallFailed, OnText, Received, Reply, Request
 from workbench.models.runtime import litellm
 from workbench.protocol import Price, Reviewer
 
@@ -18,6 +18,7 @@ _MAX_TOKENS_THINKING = 8000  # thinking counts against the limit
 # Sent to an endpoint that needs no key, because LiteLLM would otherwise send it the provider's real one.
 _NO_KEY = "no-key-needed"
 _TOKEN_LIMITS = ("max_tokens", "max_completion_tokens")
+_ESSENTIAL = ("max_completion_tokens", "tools", "tool_choice", "stream")
 _KEYLESS = ("ollama", "ollama_chat", "lm_studio", "hosted_vllm", "bedrock", "vertex_ai", "sagemaker")
 
 
@@ -142,12 +143,16 @@ class ChatModel:
         elif request.schema:
             wrapped = {"name": "answer", "schema": request.schema, "strict": True}
             options["response_format"] = {"type": "json_schema", "json_schema": wrapped}
+        options |= {name: value for name in ("tools", "tool_choice") if (value := getattr(request, name))}
         options[self._limit_name] = self.max_tokens
         return messages, options
 
-    async def send(self, request: Request, admit: shortcuts.Hook) -> Received:
-        """Nothing is sent until `admit` returns. What it raises is raised here."""
+    async def send(self, request: Request, admit: shortcuts.Hook, on_text: OnText | None = None) -> Received:
+        """Nothing is sent until `admit` returns. What it raises is raised here. `on_text` makes it stream."""
         messages, options = self._options(request)
+        if on_text:
+            options["stream"] = True
+            options |= {} if "stream_options" in self._dropped else {"stream_options": {"include_usage": True}}
         secrets = [self._key] if self._key and self._key != _NO_KEY and len(self._key) > 5 else []
         route = {"model": self.name, "api_base": self.reviewer.api_base, "api_key": self._key}
         arguments = {"messages": messages, "timeout": self._timeout, "max_retries": 0, **route, **options}
@@ -159,9 +164,12 @@ class ChatModel:
                     await self._give_way()
                 else:
                     await gate.enter()
-                arguments = shortcuts.lighten(self.provider, arguments, self._simple_price, gate.before_post)
+                priced = self._simple_price and not on_text
+                arguments = shortcuts.lighten(self.provider, arguments, priced, gate.before_post)
                 try:
                     response = await litellm.acompletion(**arguments)
+                    if on_text:
+                        response = await _gathered(response, lambda text: on_text(faults.redact(text, secrets)))
                 except Exception:
                     await gate.enter()  # an attempt that fails while it is prepared is in the ledger too
                     raise
@@ -169,7 +177,7 @@ class ChatModel:
         except Exception as error:  # noqa: BLE001 - LiteLLM's errors share no base class
             if gate.refusal:
                 raise gate.refusal from None
-            optional = [name for name in options if name != "max_completion_tokens"]
+            optional = [name for name in options if name not in _ESSENTIAL]
             raise faults.classify(error, optional, secrets) from None
         # Once this route is seen to stop at the gate, requests are prepared while they wait for their turn.
         self._prepares_ahead = gate.met_at_post
@@ -182,14 +190,18 @@ class ChatModel:
                 await asyncio.sleep(0)
 
     def _received(self, response: Any, secrets: list[str]) -> Received:
-        if not response.choices:
+        if not response or not response.choices:
             raise CallFailed("server_error", "The reply held no answer.")
         choice = response.choices[0]
         extra = getattr(choice.message, "provider_specific_fields", None) or {}
         text, refusal = choice.message.content or "", extra.get("refusal") or getattr(choice.message, "refusal", "")
+        calls = json.dumps([call.model_dump(exclude_none=True) for call in choice.message.tool_calls or ()])
         for secret in secrets:
-            text, refusal = text.replace(secret, "[key]"), (refusal or "").replace(secret, "[key]")
+            text, refusal, calls = ((each or "").replace(secret, "[key]") for each in (text, refusal, calls))
         reply = Reply(text.encode(errors="replace").decode(), choice.finish_reason or "stop", refusal or "")
+        if calls != "[]":
+            reply.tool_calls = json.loads(json.dumps(json.loads(calls), ensure_ascii=False).encode(errors="replace"))
+            reply.thinking = list(getattr(choice.message, "thinking_blocks", None) or ())
         served = response.model or self.name
         usage = getattr(response, "usage", None)
         own = self.reviewer.price
@@ -202,6 +214,16 @@ class ChatModel:
         if cost is None and (price := self.price):
             cost = price.cost(usage.prompt_tokens, usage.completion_tokens, cached)
         return Received(reply, served, usage.prompt_tokens, usage.completion_tokens, cached, reasoning, cost)
+
+
+async def _gathered(stream: Any, on_text: OnText) -> Any:
+    chunks, text = [], ""
+    async for chunk in stream:
+        chunks.append(chunk)
+        if chunk.choices and (piece := chunk.choices[0].delta.content):
+            text += piece
+            on_text(text)
+    return litellm.stream_chunk_builder(chunks)
 
 
 def _route(reviewer: Reviewer) -> tuple[str, str]:

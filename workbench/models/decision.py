@@ -14,7 +14,7 @@ import httpx
 
 from workbench.errors import ProtocolError
 from workbench.models import faults
-from workbench.models.exchange import Admit, CallFailed, Received, Reply, Request
+from workbench.models.exchange import Admit, CallFailed, OnText, Received, Reply, Request
 from workbench.protocol import Price, Reviewer
 
 
@@ -92,7 +92,7 @@ class DecisionModel:
         """Perplexity charges for the whole state again with each question."""
         return len(request.decision["questions"]) if request.decision and self.provider == "perplexity" else 1
 
-    async def send(self, request: Request, admit: Admit) -> Received:
+    async def send(self, request: Request, admit: Admit, on_text: OnText | None = None) -> Received:
         assert request.decision
         body = {
             "model": self.name,

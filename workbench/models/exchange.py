@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from workbench.errors import ModelError
 
 Message = dict[str, Any]
 Admit = Callable[[], Awaitable[None]]  # returns once a request may be sent
+
+OnText = Callable[[str], None]  # is given all of a reply that has arrived so far
 
 # Each cause of failure, as people read it, with its cure.
 CAUSES = {
@@ -29,6 +31,10 @@ CAUSES = {
     "quota": ("The account is out of credit", "Add credit or raise the quota with the provider."),
     "bad_image": ("An image could not be read", "Correct the path in the record's image column, and run again."),
     "user_code": ("Your Python function failed", "Mend it, and run again."),
+    "step_limit": ("It reached its limit of steps", "Decide these yourself, or raise the reviewer's max_steps."),
+    "token_budget": ("It reached its limit of tokens", "Decide these yourself, or raise the reviewer's token_budget."),
+    "guardrail": ("A guardrail stopped it", "Decide these records yourself."),
+    "budget": ("The budget is spent", "Start again to spend more."),
     "internal": ("An unexpected error", "Run again. If it happens again, please report it."),
 }
 
@@ -49,6 +55,8 @@ class Request(NamedTuple):
     messages: list[Message]
     schema: dict[str, Any] | None = None
     decision: dict[str, Any] | None = None  # a decision model's state and questions, in place of messages
+    tools: list[dict[str, Any]] | None = None
+    tool_choice: str | dict[str, Any] | None = None
 
     def text(self) -> str:
         return json.dumps({key: value for key, value in self._asdict().items() if value}, ensure_ascii=False)
@@ -70,7 +78,7 @@ class Request(NamedTuple):
 def _as_text(content: Any) -> str:
     if isinstance(content, list):
         return "\n".join(part.get("text") or f"[image: {part['image_url']['url'][:80]}]" for part in content)
-    return content if isinstance(content, str) else json.dumps(content, indent=2, ensure_ascii=False)
+    return (content or "") if isinstance(content, str | None) else json.dumps(content, indent=2, ensure_ascii=False)
 
 
 @dataclass(slots=True)
@@ -78,7 +86,18 @@ class Reply:
     text: str
     finish_reason: str = "stop"
     refusal: str = ""
+    tool_calls: list[dict[str, Any]] = field(default_factory=list)
+    thinking: list[dict[str, Any]] = field(default_factory=list)  # some providers want it back with the tool results
     call_id: int = 0
+    usage: tuple[int | None, int | None, float | None] = (
+        0,
+        0,
+        0.0,
+    )  # tokens in and out, and cost: nothing, if it was reused
+
+    def saved(self) -> str:
+        names = ("finish_reason", "refusal", "tool_calls", "thinking")
+        return json.dumps({"text": self.text} | {name: value for name in names if (value := getattr(self, name))})
 
     def shortfall(self) -> CallFailed | None:
         """Why this reply could not have held an answer, if there is such a reason."""

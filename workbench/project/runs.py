@@ -8,7 +8,9 @@ from workbench.analysis import examples, queues
 from workbench.errors import InputError
 from workbench.project.base import ProjectFile
 from workbench.protocol import Example, Protocol, Reviewer, Stage
+from workbench.reviewing.events import Event
 from workbench.running import consent, estimates, keyring, setup, supplies, transcripts, trial
+from workbench.running.chat import Chat
 from workbench.running.run import Run
 from workbench.storage import protocols, runs
 from workbench.storage.runs import Progress
@@ -50,7 +52,7 @@ class Runs(ProjectFile):
         """Each reviewer's prompt, replies, answer and cost for a record, round by round."""
         found = self.dossier(record_id, stage)
         with self._database.read() as connection:
-            return transcripts.transcript(connection, found)
+            return transcripts.transcript(self._database, connection, found)
 
     def earlier_protocols(self) -> list[tuple[str, Protocol]]:
         """Each protocol that has been run, latest first, with its number and time."""
@@ -67,13 +69,30 @@ class Runs(ProjectFile):
     def has_key(self, reviewer: Reviewer) -> bool:
         return bool(keyring.recall(self.path, self.protocol.resolved(reviewer)))
 
-    def try_reviewer(self, reviewer: Reviewer | str, record_id: int, *, viewer: str | None = None) -> trial.Trial:
+    def try_reviewer(
+        self,
+        reviewer: Reviewer | str,
+        record_id: int,
+        *,
+        viewer: str | None = None,
+        on_event: Callable[[Event], None] | None = None,
+    ) -> trial.Trial:
         """Ask one reviewer about one record now, under the current criteria. Blind mode applies to a `viewer`."""
         protocol, found = self.protocol, self.dossier(record_id)
         if viewer is not None and queues.hidden(found.state, self.team, viewer):
             raise InputError("Blind mode is on. Choose a record that you have decided, or turn it off for the team.")
         chosen = protocol.reviewer(reviewer) if isinstance(reviewer, str) else reviewer
-        return trial.try_reviewer(self._database, protocol, chosen, found.record)
+        return trial.try_reviewer(self._database, protocol, chosen, found.record, on_event)
+
+    def chat(
+        self, reviewer: Reviewer | str, record_id: int | None = None, *, budget: float | None = None, code: Code = ()
+    ) -> Chat:
+        """A conversation with an LLM reviewer about one record, or about them all. `budget` caps the whole of it."""
+        protocol = self.protocol
+        chosen = protocol.reviewer(reviewer) if isinstance(reviewer, str) else reviewer
+        supplies.remember(self.path, (), code)
+        record = None if record_id is None else self.dossier(record_id).record
+        return Chat(self._database, protocol, chosen, record, budget)
 
     def estimate(self, protocol: Protocol | None = None) -> list[estimates.Estimate]:
         """Calls, tokens and a cost range for each LLM reviewer's missing reviews. Nothing is called or changed."""
@@ -102,7 +121,7 @@ class Runs(ProjectFile):
         if trust:
             consent.give(chosen)
         supplies.remember(self.path, chosen.panel, code)
-        known = {reviewer.name: keyring.recall(self.path, reviewer) for reviewer in chosen.panel} | dict(keys or {})
+        known = keyring.for_protocol(self.path, chosen) | dict(keys or {})
         return Run(self._database, chosen, budget=budget, limit=limit, pilot=pilot, keys=known)
 
     def run(

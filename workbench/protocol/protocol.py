@@ -101,6 +101,13 @@ class Protocol(Frozen):
             step: self.resolved(Reviewer(name=reviewer.name, role=role)) for step, role in reviewer.agent.roles.items()
         }
 
+    def callers(self) -> dict[str, Reviewer]:
+        """All that call a model: by name, or by "name/step" for a stand-in."""
+        found = {reviewer.name: reviewer for reviewer in self.panel if reviewer.is_llm}
+        return found | {
+            f"{name}/{step}": other for name, each in found.items() for step, other in self.stand_ins(each).items()
+        }
+
     def criteria_for(self, stage: Stage) -> Criteria:
         return self.full_text_criteria if stage == "full_text" and self.full_text_criteria else self.criteria
 
@@ -141,8 +148,8 @@ class Protocol(Frozen):
 
     def permissions(self, foreign_only: bool = False) -> list[str]:
         """The local files that it reads, and the keys that it sends anywhere but to their own provider."""
-        callers = [*self.panel, *(other for reviewer in self.panel for other in self.stand_ins(reviewer).values())]
-        return [asked for asked in permissions.requests(callers) if asked in self._foreign or not foreign_only]
+        everyone = [*self.panel, *self.callers().values()]
+        return [asked for asked in permissions.requests(everyone) if asked in self._foreign or not foreign_only]
 
     def received(self) -> Self:
         """Mark it as someone else's, so that its permissions need the user's consent."""

@@ -104,5 +104,11 @@ def _source(body: Mapping[str, Any], key: str, gates: Gates) -> str | None:
 
 def as_said(body: Mapping[str, Any]) -> str:
     """An answer as a later round reads it."""
+    if "answers" in body and "stopped" in body:
+        parts = ("status", "reasoning")
+        body = {
+            key: [*map(each.get, parts), *(q["source"] for q in each["quotes"])]
+            for key, each in body["answers"].items()
+        }
     said = {key: value for key, value in body.items() if key != "checks" and not key.startswith("_")}
     return str(said["text"]) if list(said) == ["text"] else json.dumps(said, ensure_ascii=False)

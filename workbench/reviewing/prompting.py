@@ -16,6 +16,7 @@ _NOT_IN_VERSION = {
     *("api_base", "api_key_env", "price", "max_concurrent_requests", "requests_per_minute", "tokens_per_minute"),
     *("max_retries", "timeout", "vote", "prompts", "prompt_folder", "survey", "combination", *HOOKS),
 }
+_WITH_TOOLS = ("documents", "closing", "compact")
 LIMIT_ARGUMENTS = ("max_tokens", "max_completion_tokens", "timeout")
 
 
@@ -37,6 +38,9 @@ def version_spec(reviewer: Reviewer, round_: Round, criteria: Criteria, prompts:
     settings["model_args"] = {name: value for name, value in reviewer.model_args.items() if name not in LIMIT_ARGUMENTS}
     if reviewer.kind == "column":
         return {"reviewer": settings}
+    if not reviewer.agent.use_notes:
+        for question in settings.get("questions", {}).values():
+            question.pop("notes", None)
     if reviewer.is_embedded:
         return {"reviewer": settings, "criteria": {"include": list(criteria.include)}}
     spec = {"reviewer": settings, "criteria": criteria.settings() if reviewer.reads_criteria else {}}
@@ -48,7 +52,26 @@ def version_spec(reviewer: Reviewer, round_: Round, criteria: Criteria, prompts:
         steps["context"] = texts["context"]
     if round_.sees:
         steps["combination"] = _template(reviewer, "combination", reviewer.combination or "default", texts)
+    if reviewer.tools or reviewer.reads_documents:
+        steps |= {step: texts[step] for step in _WITH_TOOLS}
+    if reviewer.kind == "evidence":
+        steps |= {step: texts[f"evidence.{step}"] for step in _evidence_steps(reviewer)}
     return spec | {"prompts": steps}
+
+
+def _evidence_steps(reviewer: Reviewer) -> list[str]:
+    agent, answers = reviewer.agent, not reviewer.summary
+    used = {"summary": reviewer.summary, "questions": answers, "plan": answers and agent.split, "verify": agent.verify}
+    return [step for step, on in (used | dict.fromkeys(("gather", "judge"), answers and agent.gatherers)).items() if on]
+
+
+def chat_spec(reviewer: Reviewer, prompts: Mapping[str, str]) -> dict[str, Any]:
+    """A chat keeps the reviewer's model, voice and tools, but not its job. Its cost is listed under its own name."""
+    texts = {**prompts, **_from_folder(reviewer), **reviewer.overrides}
+    voice = _persona(reviewer, texts) if reviewer.system is None else reviewer.system
+    system = "\n\n".join(filter(None, (voice, texts["chat.system"], reviewer.instructions)))
+    steps = {"system": system} | {step: texts[step] for step in ("repair", *_WITH_TOOLS)}
+    return {"reviewer": {"name": f"{reviewer.name} (Ask)", "model": reviewer.model}, "criteria": {}, "prompts": steps}
 
 
 def _opening(reviewer: Reviewer, criteria: Criteria, texts: Mapping[str, str]) -> dict[str, str]:
@@ -56,7 +79,8 @@ def _opening(reviewer: Reviewer, criteria: Criteria, texts: Mapping[str, str]) -
     task_is_template = bool(templates.placeholders(reviewer.task))
     prose = "prose." if reviewer.kind in ("text", "custom") else ""
     reasoning = texts.get(f"reasoning.{prose}{reviewer.reasons}", "")
-    described = "title and abstract" if reviewer.inputs is None else ", ".join(reviewer.inputs) or "there may be none"
+    usual = "full text" if reviewer.reads_documents else "title and abstract"
+    described = usual if reviewer.inputs is None else ", ".join(reviewer.inputs) or "there may be none"
     task = "" if task_is_template or not reviewer.task else f"\n{reviewer.task}\n"
     briefing = fill(
         texts[f"{reviewer.kind}.system"],

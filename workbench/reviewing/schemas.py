@@ -90,6 +90,10 @@ class OneOf:
 
 def strict_schema(model: type[BaseModel]) -> dict[str, Any]:
     """The model's schema as providers' strict modes want it: no references, no defaults, every key required."""
+    return plain_schema(model, strict=True)
+
+
+def plain_schema(model: type[BaseModel], strict: bool = False) -> dict[str, Any]:
     schema = model.model_json_schema()
     definitions = schema.pop("$defs", {})
 
@@ -103,7 +107,7 @@ def strict_schema(model: type[BaseModel]) -> dict[str, Any]:
         tidied = {key: tidy(value) for key, value in node.items() if key not in ("title", "default", "properties")}
         if "properties" in node:
             tidied["properties"] = {name: tidy(value) for name, value in node["properties"].items()}
-            tidied |= {"required": list(node["properties"]), "additionalProperties": False}
+            tidied |= {"required": list(node["properties"]), "additionalProperties": False} if strict else {}
         return tidied
 
     try:
@@ -119,15 +123,32 @@ def parse(text: str, model: type[BaseModel]) -> dict[str, Any]:
         try:
             valid.append(model.model_validate(candidate).model_dump(mode="json", by_alias=True))
         except ValidationError as error:
-            problem = " ".join(
-                f"{'.'.join(map(str, detail['loc']))}: {detail['msg'].removeprefix('Value error, ')}."
-                for detail in error.errors()[:5]
-            )
+            problem = problems(error)
     if not valid:
         raise InvalidAnswer(problem)
     if any(answer != valid[0] for answer in valid):
         raise InvalidAnswer("it holds several answers that differ.")
     return valid[0]
+
+
+def problems(error: ValidationError) -> str:
+    return " ".join(
+        f"{'.'.join(map(str, detail['loc']))}: {detail['msg'].removeprefix('Value error, ')}.".removeprefix(": ")
+        for detail in error.errors()[:5]
+    )
+
+
+def prose(text: str) -> str:
+    if not (said := text.rpartition("</think>")[2].strip()):
+        raise InvalidAnswer("it is empty.")
+    return said
+
+
+def is_object(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 def _objects(text: str) -> list[Any]:

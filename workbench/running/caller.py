@@ -4,11 +4,12 @@ import asyncio
 import json
 import random
 import time
+from collections.abc import Mapping
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from workbench.models import Model
-from workbench.models.exchange import CallFailed, Received, Reply, Request
+from workbench.models.exchange import CallFailed, OnText, Received, Reply, Request
 from workbench.records import digest
 from workbench.running.budget import Budget, most_input
 from workbench.running.control import Control, Deferred
@@ -68,15 +69,16 @@ class Caller:
             self.session.warn(f'Reviewer "{reviewer.name}" ({where}) was paused, and its work is pending. {cause}')
         return Deferred()
 
-    async def ask(self, subject: Subject, request: Request) -> Reply:
+    async def ask(self, subject: Subject, request: Request, on_text: OnText | None = None) -> Reply:
         text = request.text()
         key = digest(text)
-        if subject.record_id and (saved := calls.saved_reply(self.session.journal.connection, subject, key)):
+        # Someone who asks again in a chat wants a new answer.
+        if not on_text and (saved := calls.saved_reply(self.session.journal.connection, subject, key)):
             return Reply(**json.loads(saved[1]), call_id=saved[0])
         attempts, limited, answers = 0, 0, self.endpoint.answers
         while True:
             try:
-                return await self._take_turn(subject, request, text, key)
+                return await self._take_turn(subject, request, text, key, on_text)
             except CallFailed as failure:
                 quiet = time.monotonic() - self.endpoint.answered_at
                 if failure.parameter:
@@ -107,7 +109,9 @@ class Caller:
             if self.failing >= 10 and not self._answered or self.failing >= 3 and quiet > OUTAGE_PATIENCE:
                 self.pause(failure)
 
-    async def _take_turn(self, subject: Subject, request: Request, text: str, key: str) -> Reply:
+    async def _take_turn(
+        self, subject: Subject, request: Request, text: str, key: str, on_text: OnText | None
+    ) -> Reply:
         # The first request goes alone: a wrong key or parameter then costs one call, and under a budget its
         # token count corrects our bound before many are in flight. Without one, a slow answer holds up nobody.
         capped = self.session.budget.cap is not None
@@ -119,12 +123,12 @@ class Caller:
         if scouting:
             self._scout_sent = time.monotonic()
         try:
-            return await self._attempt(subject, request, text, key)
+            return await self._attempt(subject, request, text, key, on_text)
         finally:
             if scouting:
                 self._asked, self._scout_sent = self._answered or not capped, None
 
-    async def _attempt(self, subject: Subject, request: Request, text: str, key: str) -> Reply:
+    async def _attempt(self, subject: Subject, request: Request, text: str, key: str, on_text: OnText | None) -> Reply:
         session, endpoint = self.session, self.endpoint
         bound = most_input(request, text) * self.model.times_billed(request)
         expected = min(len(text) / 4, bound) + self._usual_output
@@ -151,7 +155,7 @@ class Caller:
 
         with held:
             try:
-                received = await self.model.send(request, admit)
+                received = await self.model.send(request, admit, on_text)
             except CallFailed as failure:
                 cost = None if failure.cause in _MAYBE_CHARGED else 0.0
                 if failure.cause == "rate_limit":
@@ -178,9 +182,8 @@ class Caller:
 
     async def _save(self, call_id: int, received: Received) -> Reply:
         reply, served_model, *usage = received
-        body = json.dumps({"text": reply.text, "finish_reason": reply.finish_reason, "refusal": reply.refusal})
-        await self.session.journal.write(calls.receive, call_id, body, served_model, calls.Usage._make(usage))
-        reply.call_id = call_id
+        await self.session.journal.write(calls.receive, call_id, reply.saved(), served_model, calls.Usage._make(usage))
+        reply.call_id, reply.usage = call_id, (received.input_tokens, received.output_tokens, received.cost)
         return reply
 
 
@@ -188,11 +191,33 @@ class Caller:
 class RecordLine:
     """The reviewer loop's line to its model, for one record."""
 
-    caller: Caller
+    callers: Mapping[str, Caller]  # by reviewer, or by "reviewer/step" where another model does a step
+    reviewer: str
     subject: Subject
+    replies: list[str] = field(default_factory=list)
 
-    async def ask(self, request: Request) -> Reply:
-        return await self.caller.ask(self.subject, request)
+    @property
+    def _journal(self) -> Journal:
+        return self.callers[self.reviewer].session.journal
+
+    async def ask(self, request: Request, step: str = "", on_text: OnText | None = None) -> Reply:
+        own = self.callers[self.reviewer]
+        try:
+            reply = await self.callers.get(f"{self.reviewer}/{step}", own).ask(self.subject, request, on_text)
+        except Deferred:
+            own.paused = True  # its other records could not be finished either
+            raise
+        self.replies.append(reply.text)
+        return reply
 
     async def reject(self, reply: Reply, cause: str, message: str) -> None:
-        await self.caller.session.journal.write(calls.reject, reply.call_id, cause, message)
+        await self._journal.write(calls.reject, reply.call_id, cause, message)
+
+    def recall(self, reply: Reply, position: int) -> str | None:
+        return calls.tool_result(self._journal.connection, reply.call_id, position)
+
+    async def keep(self, reply: Reply, position: int, result: str) -> None:
+        await self._journal.write(calls.keep_tool_result, reply.call_id, position, result)
+
+    def shared(self) -> "RecordLine":
+        return replace(self, subject=Subject(None, self.subject.version_id))

@@ -10,17 +10,18 @@ from workbench.analysis import verdicts
 from workbench.analysis.panel import Panel, Seat
 from workbench.analysis.verdicts import Board, State
 from workbench.models import model_for
-from workbench.protocol import Protocol
+from workbench.protocol import Protocol, Reviewer
 from workbench.reviewing import images
-from workbench.reviewing.brief import Brief
+from workbench.reviewing.brief import Brief, Case
 from workbench.running import setup
-from workbench.storage import calls, protocols, records, reviews
+from workbench.storage import calls, documents, protocols, records, reviews
 from workbench.storage.database import Connection
 from workbench.storage.protocols import StoredProtocol
 from workbench.wording import money, plural, span
 
 _SAMPLE = 100
 _FEWEST_MEASURED = 5
+_TOOL_RESULT = 3500  # tokens
 
 
 @dataclass(frozen=True)
@@ -67,10 +68,25 @@ def estimate(connection: Connection, protocol: Protocol, board: Board | None) ->
     else:
         panel = Panel(StoredProtocol(0, protocol, versions, ""))
         states = verdicts.stream(connection, panel)
-    sure: dict[Seat, list[int]] = {seat: [] for seat in panel.seats if seat.is_llm}
-    if not sure:
+    if not protocol.callers():
         return []
-    possible: dict[Seat, list[int]] = {seat: [] for seat in sure}
+    later = Panel(StoredProtocol(0, protocol, versions, ""), "full_text")
+    if not later.seats:
+        return _for_stage(connection, panel, specs, states)
+    screened = list(states)
+    attached = documents.by_group(connection, None)
+    # A record without a readable document costs nothing.
+    readable = [state for state in screened if any(not each.problem for each in attached.get(state.id, ()))]
+    sought = {state.id: state for state in verdicts.at_full_text(connection, later, readable) if state.id in attached}
+    maybe = [state.id for state in readable if state.verdict == "pending" and state.id not in sought]
+    return _for_stage(connection, panel, specs, screened) + _for_stage(connection, later, specs, sought.values(), maybe)
+
+
+def _for_stage(
+    connection: Connection, panel: Panel, specs: setup.Specs, states: Iterable[State], maybe: Sequence[int] = ()
+) -> list[Estimate]:
+    sure: dict[Seat, list[int]] = {seat: [] for seat in panel.seats if seat.is_llm}
+    possible: dict[Seat, list[int]] = {seat: list(maybe) for seat in sure}
     position = {seat: number for number, seat in enumerate(panel.seats)}
     for state in states:
         missing = [vote.seat for vote in state.panel.votes if not vote.review]
@@ -94,13 +110,14 @@ def _for_seat(
 ) -> Estimate:
     model = model_for(seat.reviewer)
     count = (len(sure), len(sure) + len(possible))
+    fewest, most = _requests(seat.reviewer)
     measured = calls.tokens_by_record(connection, seat.version_id)
     if len(measured) >= _FEWEST_MEASURED:
         taken, given = (_likely_mean([row[side] for row in measured]) for side in (0, 1))
     else:
         measured, brief = [], Brief(seat.reviewer, spec)
         sample = list(records.load(connection, random.Random(0).sample(sure + possible, min(_SAMPLE, count[1]))))
-        requests = [brief.request(record) for record in sample]
+        requests = [brief.request(Case(record)) for record in sample]
         words = statistics.fmean(sum(len(str(part["content"])) for part in each.readable()) for each in requests)
         whole = statistics.fmean(len(each.text()) for each in requests)  # some providers charge for the schema
         reviewer = seat.reviewer
@@ -111,11 +128,36 @@ def _for_seat(
         seen = sum(other.round.name in seat.round.sees for other in panel.seats)
         taken = (words / 5 + 100 * pictures, times * (whole / 3.2 + seen * answer) + 30_000 * pictures)
         given = (min(40, model.max_tokens), min(answer + (2000 if model.thinks else 0), model.max_tokens))
+        if most > 1:
+            lengths = [
+                sum(d.characters for d in group)
+                for group in documents.by_group(connection, (r.id for r in sample)).values()
+            ]
+            text = statistics.fmean(lengths or [0])
+            first = taken[1] + 1500 + (text / 3.2 if brief.inlines(int(text)) else 0)  # with the tools' descriptions
+            # Each step sends again all that the steps before it read.
+            sizes = (min(first + step * _TOOL_RESULT, reviewer.agent.token_budget) for step in range(most))
+            taken, given = (fewest * first * 0.6, sum(sizes)), (given[0] * fewest, given[1] + 200 * most + 2 * answer)
     inputs, outputs = ((round(count[0] * low), round(count[1] * high)) for low, high in (taken, given))
     price = model.price
     cost = (price.cost(inputs[0], outputs[0]), price.cost(inputs[1], outputs[1])) if price else None
     stale = len(reviews.reviewed_by(connection, seat.reviewer.name).intersection(sure))
-    return Estimate(panel.label(seat), count, inputs, outputs, cost, stale, len(measured))
+    return Estimate(
+        panel.label(seat), (count[0] * fewest, count[1] * most), inputs, outputs, cost, stale, len(measured)
+    )
+
+
+def _requests(reviewer: Reviewer) -> tuple[int, int]:
+    """The fewest and the most for one record, repairs aside."""
+    agent = reviewer.agent
+    if not (reviewer.tools or reviewer.reads_documents):
+        return 1, 1
+    most = agent.max_steps + (agent.at_limit in ("answer", "tool"))
+    if reviewer.kind != "evidence":
+        return 1, most
+    if agent.gatherers:
+        most = max(most, agent.max_claims * (agent.gatherer_steps + 1) + agent.judge_steps + 1)
+    return 2 + agent.verify, most + agent.verify
 
 
 def _likely_mean(values: Sequence[int]) -> tuple[float, float]:

@@ -16,7 +16,7 @@ class Journal:
     """Commits each write at once, and waits for a locked file without holding up the calls in flight."""
 
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         with database.explained():
             self.connection = database.connect()
             # In WAL mode this survives any crash of the process, and spares a disk flush on every call.
@@ -28,7 +28,7 @@ class Journal:
         pause = 0.002
         while True:
             try:
-                with self._database.explained(), transaction(self.connection):
+                with self.database.explained(), transaction(self.connection):
                     result = change(self.connection, *args, **kwargs)
             except LockedError:
                 self._locked_since = self._locked_since or time.monotonic()

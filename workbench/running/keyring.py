@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from workbench.protocol import Reviewer
+from workbench.protocol import Protocol, Reviewer
 
 # Each key is tied to its endpoint, so that editing a reviewer cannot send it to another.
 _KEYS: dict[tuple[Path, str, str | None], str] = {}
@@ -19,3 +19,7 @@ def remember(project: Path, reviewer: Reviewer, key: str) -> None:
 
 def recall(project: Path, reviewer: Reviewer) -> str:
     return _KEYS.get(_slot(project, reviewer), "")
+
+
+def for_protocol(project: Path, protocol: Protocol) -> dict[str, str]:
+    return {name: recall(project, reviewer) for name, reviewer in protocol.callers().items()}

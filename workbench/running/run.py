@@ -6,7 +6,7 @@ import random
 import threading
 import time
 from collections import deque
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -32,6 +32,11 @@ _BEAT = 0.4  # seconds between writes of progress
 _RATE_WINDOW = 30.0
 
 
+def _worth_choosing(state: verdicts.State) -> bool:
+    """A pilot of full texts that are not there would show nothing."""
+    return any(not vote.review for vote in state.panel.votes) and bool(not state.report or state.report.documents)
+
+
 class Run:
     """A run in the background. Everything is saved as it arrives, so a later run takes up what is left."""
 
@@ -45,8 +50,7 @@ class Run:
         pilot: int | None,
         keys: Mapping[str, str],
     ) -> None:
-        if budget is not None and not (math.isfinite(budget) and budget >= 0):
-            raise InputError("The budget must be an amount of US dollars, 0 or more.")
+        setup.check_budget(budget)
         if any(count is not None and count < 1 for count in (limit, pilot)):
             raise InputError("The number of records must be 1 or more.")
         with database.read() as connection:
@@ -57,7 +61,9 @@ class Run:
         self._models = setup.connect_models(protocol, keys, budget)
         with database.write() as connection:
             setup.store_protocol(connection, protocol)
-            self._panel = Panel(protocols.latest(connection))
+            stored = protocols.latest(connection)
+            self._panel = Panel(stored)
+            self._stages = [panel for panel in (self._panel, Panel(stored, "full_text")) if panel.seats]
             self._progress = runs.acquire(connection, self._panel.protocol_id or 0, budget)
         self._progress.messages += warnings
         self._database = database
@@ -140,7 +146,12 @@ class Run:
     async def _call_models(self, only: set[int] | None) -> None:
         with self._database.explained(), closing(Journal(self._database)) as journal:
             session = Session(journal, self._control, Budget(self._cap), self._progress)
-            await Scheduler(session, self._panel, setup.make_callers(session, self._models), self._code, only).run()
+            callers = setup.make_callers(session, self._models)
+            for panel in self._stages:
+                if panel.before and panel.before.seats:  # the abstracts have just decided which full texts are due
+                    progress, due = self._progress, await asyncio.to_thread(self._missing, only, [panel])
+                    progress.total = progress.done + progress.failed + due
+                await Scheduler(session, panel, callers, self._code, only).run()
         if session.budget.exhausted:
             session.warn(f"The budget of ${self._cap:g} has no room for another call. Run again to spend more.")
 
@@ -148,21 +159,23 @@ class Run:
         if not (self._limit or self._pilot):
             return None
         with self._database.read() as connection:
-            states = verdicts.stream(connection, self._panel)
-            due = (state.id for state in states if any(not vote.review for vote in state.panel.votes))
+            states = (state for panel in self._stages for state in verdicts.stream(connection, panel))
+            due = (state.id for state in states if _worth_choosing(state))
             if not self._pilot:
                 return set(islice(due, self._limit))
             # At random, because files are often sorted by year or relevance.
             ids = list(due)
             return set(random.Random(self._progress.id).sample(ids, min(self._pilot, len(ids))))
 
-    def _missing(self, only: set[int] | None) -> int:
+    def _missing(self, only: set[int] | None, stages: Sequence[Panel] = ()) -> int:
+        missing = 0
         with self._database.read() as connection:
-            if only is None:
-                counts = verdicts.tally(verdicts.stream(connection, self._panel)).reviews
-            else:
-                counts = verdicts.tally(verdicts.states_of(connection, self._panel, only)).reviews
-        return counts["pending"] + counts["failed"]
+            for panel in stages or self._stages:
+                states = (
+                    verdicts.stream(connection, panel) if only is None else verdicts.states_of(connection, panel, only)
+                )
+                missing += sum(not vote.review for state in states for vote in state.panel.votes)
+        return missing
 
     def _beat(self) -> None:
         progress = self._progress

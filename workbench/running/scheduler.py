@@ -10,11 +10,12 @@ from workbench.analysis.panel import Panel, Seat, Vote
 from workbench.analysis.verdicts import State
 from workbench.errors import StorageError
 from workbench.models.exchange import CallFailed
-from workbench.reviewing import loop
-from workbench.reviewing.brief import Brief, Supplied
+from workbench.reviewing.brief import Brief, Case, Supplied
+from workbench.reviewing.review import review
 from workbench.running import hooks
 from workbench.running.caller import PASSING, Caller, RecordLine, Session
 from workbench.running.control import Deferred
+from workbench.running.shelves import Shelves
 from workbench.storage import protocols, records, reviews
 from workbench.storage.calls import Subject
 from workbench.storage.database import Connection
@@ -27,8 +28,8 @@ def earlier_answers(connection: Connection, panel: Panel, state: State, seat: Se
     seen = [(vote.seat, vote.review) for vote in state.panel.votes if vote.seat.round.name in seat.round.sees]
     if not seen:
         return []
-    bodies = reviews.answers(connection, [review.id for _, review in seen if review])
-    return [(panel.label(other), bodies[review.id]) for other, review in seen if review]
+    bodies = reviews.answers(connection, [given.id for _, given in seen if given])
+    return [(panel.label(other), bodies[given.id]) for other, given in seen if given]
 
 
 class _Lane:
@@ -66,7 +67,13 @@ class Scheduler:
         self._session = session
         self._connection = session.journal.connection
         self._panel = panel
+        self._callers = callers
         self._only = only
+        self._shelves = {
+            seat: Shelves(session.journal.database, panel.protocol, seat.reviewer, session.warn)
+            for seat in panel.seats
+            if panel.before
+        }
         self._lanes = {
             seat: _Lane(
                 seat,
@@ -150,8 +157,10 @@ class Scheduler:
         earlier = earlier_answers(self._connection, self._panel, state, lane.seat)
         warn = self._session.warn
         await hooks.fire(lane.brief, "on_start", warn, record)
+        shelf = self._shelves[lane.seat].of(record, state.report.documents) if state.report else None
+        line = RecordLine(self._callers, lane.seat.reviewer.name, Subject(*subject[1:]))
         try:
-            answer = await loop.review(lane.brief, RecordLine(lane.caller, Subject(*subject[1:])), record, earlier)
+            answer = await review(lane.brief, line, Case(record, earlier, shelf))
         except (Deferred, StorageError):
             raise
         except Exception as error:  # noqa: BLE001 - one record's failure stays its own

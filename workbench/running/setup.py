@@ -1,8 +1,11 @@
 """What must be settled before any call: the protocol is stored, and each reviewer can work."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from workbench.errors import InputError, ProtocolError
 from workbench.models import Model, model_for
@@ -18,35 +21,41 @@ from workbench.storage.database import Connection
 Specs = dict[str, dict[str, dict[str, Any]]]  # what shapes each reviewer's requests, by round and then by reviewer
 
 
-def _prompts(connection: Connection, protocol: Protocol) -> dict[str, str]:
-    """Ours as the project first had them, and each survey's persona as it was first drawn."""
+def prompts(connection: Connection, protocol: Protocol) -> dict[str, str]:
+    """What a project keeps as it first was: our prompts, each survey's persona, and the "today" of its questions."""
     consent.require(protocol)  # every way to a protocol's files or endpoints passes here first
-    prompts = prompting.our_prompts() | protocols.prompts(connection)
+    texts = prompting.our_prompts() | protocols.prompts(connection)
     for reviewer in protocol.panel:
-        if (survey := reviewer.survey) and (name := prompting.draw_name(reviewer)) not in prompts:
+        if reviewer.kind == "evidence":
+            texts.setdefault("today", datetime.now(ZoneInfo(protocol.time_zone)).date().isoformat())
+        if (survey := reviewer.survey) and (name := prompting.draw_name(reviewer)) not in texts:
             try:
                 pool = surveys.Pool(survey)
             except ProtocolError as error:
                 raise ProtocolError(f'Reviewer "{reviewer.name}": {error}') from None
-            prompts[name] = pool.persona(pool.draw(reviewer.name if survey.seed is None else survey.seed))
-    return prompts
+            texts[name] = pool.persona(pool.draw(reviewer.name if survey.seed is None else survey.seed))
+    return texts
 
 
 def version_specs(connection: Connection, protocol: Protocol) -> Specs:
-    prompts = _prompts(connection, protocol)
-    return {
-        round_.name: {
-            name: prompting.version_spec(
-                protocol.seated(round_, name), round_, protocol.criteria_for(round_.stage), prompts
-            )
-            for name in round_.reviewers
-        }
-        for round_ in protocol.schedule
-    }
+    texts = prompts(connection, protocol)
+    specs: Specs = defaultdict(dict)
+    for round_ in protocol.schedule:
+        for name in round_.reviewers:
+            reviewer = protocol.seated(round_, name)
+            spec = prompting.version_spec(reviewer, round_, protocol.criteria_for(round_.stage), texts)
+            if reviewer.kind == "evidence":
+                spec["calendar"] = {"time_zone": protocol.time_zone, "as_of": str(protocol.as_of or texts["today"])}
+            if others := protocol.stand_ins(reviewer):
+                spec["stand_ins"] = {
+                    step: [each.model, each.model_args, each.thinking] for step, each in others.items()
+                }
+            specs[round_.name][name] = spec
+    return specs
 
 
 def store_versions(connection: Connection, protocol: Protocol) -> dict[str, dict[str, int]]:
-    protocols.keep_prompts(connection, _prompts(connection, protocol))
+    protocols.keep_prompts(connection, prompts(connection, protocol))
     return {
         round_name: {name: protocols.keep_version(connection, spec) for name, spec in specs.items()}
         for round_name, specs in version_specs(connection, protocol).items()
@@ -59,6 +68,11 @@ def store_protocol(connection: Connection, protocol: Protocol) -> None:
     for reviewer in protocol.panel:
         if reviewer.price:
             calls.apply_price(connection, reviewer.name, reviewer.model, reviewer.price)
+
+
+def check_budget(budget: float | None) -> None:
+    if budget is not None and not (math.isfinite(budget) and budget >= 0):
+        raise InputError("The budget must be an amount of US dollars, 0 or more.")
 
 
 def check_columns(connection: Connection, protocol: Protocol) -> None:
@@ -80,12 +94,10 @@ def check_columns(connection: Connection, protocol: Protocol) -> None:
 def check_inputs(connection: Connection, protocol: Protocol) -> None:
     if not records.counts(connection)[0]:
         raise InputError("The project has no records yet. Import a file first.")
-    if any(round_.stage != "abstract" for round_ in protocol.rounds):
-        raise ProtocolError('Reviewers read titles and abstracts only. Remove the rounds with stage = "full_text".')
     consent.require(protocol)
     check_columns(connection, protocol)
-    criteria = protocol.criteria
-    for reviewer in protocol.panel:
+    for stage, name in ((round_.stage, name) for round_ in protocol.schedule for name in round_.reviewers):
+        reviewer, criteria = protocol.reviewer(name), protocol.criteria_for(stage)
         if reviewer.kind == "column":
             local.column_answers(connection, reviewer)
         elif reviewer.reads_criteria and not (criteria.include or (criteria.exclude and reviewer.is_llm)):
@@ -94,7 +106,7 @@ def check_inputs(connection: Connection, protocol: Protocol) -> None:
 
 def connect_models(protocol: Protocol, keys: Mapping[str, str], budget: float | None) -> dict[str, Model]:
     """Each LLM reviewer's model, by reviewer name, with its key found and its price known if it must be."""
-    models = {reviewer.name: model_for(reviewer) for reviewer in protocol.panel if reviewer.is_llm}
+    models = {name: model_for(reviewer) for name, reviewer in protocol.callers().items()}
     for name, model in models.items():
         model.unlock(keys.get(name))
         if budget is not None and model.price is None:

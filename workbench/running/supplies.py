@@ -30,11 +30,11 @@ def recall(project: Path, reviewer: Reviewer) -> dict[str, Callable[..., Any]]:
     return {code: target for code, target in found.items() if target}
 
 
-def check(project: Path, reviewer: Reviewer) -> list[str]:
+def check(project: Path, reviewer: Reviewer, answers: bool = True) -> list[str]:
     """Refuses when code that shapes the answer is missing. A missing hook only gives a warning."""
     have, warnings = recall(project, reviewer), []
     for setting, code in reviewer.code:
-        if code in have:
+        if code in have or (setting == "answer_model" and not answers):
             continue
         lack = f'Reviewer "{reviewer.name}" names the Python object {code} as its {setting}, which this program lacks.'
         if setting not in HOOKS:

@@ -1,21 +1,20 @@
-"""Trying one reviewer on one record, outside any run."""
+"""Trying one reviewer on one record, or only building its prompt, outside any run."""
 
-from contextlib import closing
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from workbench.errors import InputError
-from workbench.models.exchange import CallFailed, Message, Reply, Request
+from workbench.models.exchange import CallFailed, Message
 from workbench.protocol import Protocol, Reviewer, Round
 from workbench.records import Record
-from workbench.reviewing import images, loop
-from workbench.reviewing.brief import Brief
-from workbench.running import keyring, setup, supplies
+from workbench.reviewing import events
+from workbench.reviewing.brief import Brief, Case
+from workbench.reviewing.review import review
+from workbench.running import errand, keyring, setup, supplies, transcripts
 from workbench.running.budget import Budget
-from workbench.running.caller import RecordLine, Session
-from workbench.running.control import Control, Deferred
-from workbench.running.journal import Journal
-from workbench.storage import protocols
+from workbench.running.shelves import Shelves
+from workbench.storage import documents, protocols
 from workbench.storage.calls import Subject
 from workbench.storage.database import Database
 from workbench.storage.runs import Progress
@@ -26,7 +25,7 @@ class Trial:
     """The prompt, the answer and the cost of one review. It is in the ledger, and a run reuses it."""
 
     record: Record
-    messages: list[dict[str, Any]]
+    messages: list[Message] = field(default_factory=list)
     replies: list[str] = field(default_factory=list)
     answer: dict[str, Any] | None = None
     error: str = ""
@@ -34,65 +33,64 @@ class Trial:
     unpriced_calls: int = 0
 
 
-@dataclass
-class _WatchedLine(RecordLine):
-    trial: Trial
-
-    async def ask(self, request: Request) -> Reply:
-        if not self.trial.replies:
-            self.trial.messages = request.readable()
-        reply = await super().ask(request)
-        self.trial.replies.append(reply.text)
-        return reply
-
-
 def _alone(protocol: Protocol, reviewer: Reviewer) -> Protocol:
     """A protocol of this reviewer only, with what its first round gives it."""
     if not reviewer.is_llm:
         raise InputError(f'"{reviewer.name}" has no prompt to try. It costs nothing, so simply run it.')
     seated = next((round_ for round_ in protocol.rounds if reviewer.name in round_.reviewers), None)
-    inherited = {"task": seated.task, "instructions": seated.instructions} if seated else {}
+    inherited = {"task": seated.task, "instructions": seated.instructions, "stage": seated.stage} if seated else {}
     return protocol.replace(reviewers=[reviewer], rounds=[Round(name="A", reviewers=(reviewer.name,), **inherited)])
+
+
+def _case(database: Database, alone: Protocol, seated: Reviewer, record: Record) -> Case:
+    if not seated.reads_documents:
+        return Case(record)
+    with database.read() as connection:
+        attached = documents.by_group(connection, [record.id])[record.id]
+    return Case(record, shelf=Shelves(database, alone, seated).of(record, attached))
 
 
 def preview(database: Database, protocol: Protocol, reviewer: Reviewer, record: Record) -> list[Message]:
     alone = _alone(protocol, reviewer)
+    seated = alone.seated(alone.schedule[0], reviewer.name)
     with database.read() as connection:
         spec = setup.version_specs(connection, alone)["A"][reviewer.name]
         setup.check_columns(connection, alone)
-    context = f"[what {reviewer.context_function} returns]" if reviewer.context_function else ""
-    pictures = images.names(record.value(reviewer.image_column))
-    return Brief(alone.seated(alone.rounds[0], reviewer.name), spec).request(record, (), context, pictures).readable()
+    return transcripts.opening(Brief(seated, spec), _case(database, alone, seated, record), {})
 
 
-def try_reviewer(database: Database, protocol: Protocol, reviewer: Reviewer, record: Record) -> Trial:
+def try_reviewer(
+    database: Database,
+    protocol: Protocol,
+    reviewer: Reviewer,
+    record: Record,
+    on_event: Callable[[events.Event], None] | None = None,
+) -> Trial:
     alone = _alone(protocol, reviewer)
+    seated = alone.seated(alone.schedule[0], reviewer.name)
     with database.read() as connection:
         setup.check_inputs(connection, alone)
     supplies.check(database.path, reviewer)
-    models = setup.connect_models(alone, {reviewer.name: keyring.recall(database.path, alone.panel[0])}, None)
+    models = setup.connect_models(alone, keyring.for_protocol(database.path, alone), None)
     with database.write() as connection:
         version_id = setup.store_versions(connection, alone)["A"][reviewer.name]
-        spec = protocols.version(connection, version_id)
-    brief = Brief(alone.seated(alone.rounds[0], reviewer.name), spec, supplies.recall(database.path, reviewer))
-    trial = Trial(record, brief.request(record).readable())
+        brief = Brief(seated, protocols.version(connection, version_id), supplies.recall(database.path, reviewer))
+    trial, spent, case = Trial(record), Progress(0), _case(database, alone, seated, record)
 
     async def attempt() -> None:
-        with closing(Journal(database)) as journal:
-            session = Session(journal, Control(), Budget(None), Progress(0))
-            caller = setup.make_callers(session, models)[reviewer.name]
-            caller.rate_limit_patience = 10  # someone is waiting
-            try:
-                trial.answer = (
-                    await loop.review(brief, _WatchedLine(caller, Subject(record.id, version_id), trial), record)
-                ).body
-            except CallFailed as failure:
-                trial.error = str(failure)
-            except Deferred:
-                trial.error = str(caller.pause_cause)
-            trial.cost_usd, trial.unpriced_calls = session.progress.cost_usd, session.progress.unpriced_calls
+        subject = Subject(record.id, version_id)
+        async with errand.line_to(database, models, reviewer.name, subject, spent, Budget(None)) as line:
+            line.replies = trial.replies
+            trial.answer = (await review(brief, line, case, on_event)).body
 
     from workbench.models import runtime
 
-    runtime.submit(attempt()).result()
+    try:
+        runtime.submit(attempt()).result()
+    except CallFailed as failure:
+        trial.error = str(failure)
+        if on_event:
+            on_event(events.Error(trial.error))
+    trial.messages = transcripts.opening(brief, case, trial.answer or {})
+    trial.cost_usd, trial.unpriced_calls = spent.cost_usd, spent.unpriced_calls
     return trial
