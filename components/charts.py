@@ -57,7 +57,7 @@ def chartable(board: Board) -> dict[str, tuple[Seat, str]]:
         f"{board.panel.label(seat)}: {key}": (seat, key)
         for seat in sorted(board.panel.seats, key=lambda seat: seat.reviewer.kind == "screening")
         for key in outputs.comparable(seat.reviewer, criteria)
-        if key != "evaluation" or seat.reviewer.kind not in ("screening", "column")
+        if key != "evaluation" or seat.reviewer.kind not in ("screening", "column") or board.panel.before
     }
 
 

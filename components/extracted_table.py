@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from workbench.analysis import field_values
-from workbench.analysis.extraction import Extracted
-from workbench.components import answer_words, markup
+from workbench.analysis.extraction import Extracted, Value
+from workbench.components import agent_answer, answer_words, markup
 from workbench.project import Project
 from workbench.protocol import DataField, Reviewer
 from workbench.reporting import phrases
@@ -19,18 +19,24 @@ def nothing(unverified: bool) -> str:
     return "No unverified value is left." if unverified else "No record has been sent to this reviewer yet."
 
 
+def _value(found: Value) -> str:
+    where = agent_answer.place(found.document, found.page)
+    return answer_words.extracted(found) + (markup.paragraph(where, "rw-quiet") if where else "")
+
+
 def render(project: Project, reviewer: Reviewer, rows: Sequence[Extracted]) -> str:
     cells = [
         [
             str(row.record_id),
             markup.text(markup.shorten(record.title, 120) or "(no title)")
             + markup.paragraph(_WITHOUT_ANSWER.get(row.state, ""), "rw-quiet"),
-            *map(answer_words.extracted, row.values.values()),
+            *map(_value, row.values.values()),
         ]
         for row, record in zip(rows, project.records(row.record_id for row in rows), strict=True)
     ]
     table = markup.raw_table(("Record", "Title", *(answer_words.name(reviewer, key) for key in reviewer.fields)), cells)
-    note = "✓ means that the quote is in the record. Whether it supports the value is for you to judge."
+    source = "the document" if reviewer.full_text else "the record"
+    note = f"✓ means that the quote is in {source}. Whether it supports the value is for you to judge."
     return f'<div class="rw-wide" tabindex="0">{table}</div>' + markup.paragraph(note * reviewer.quotes, "rw-quiet")
 
 
@@ -44,7 +50,7 @@ def guidance(project: Project, reviewer: Reviewer, row: Extracted, field: str) -
     [record] = project.records([row.record_id])
     asked = reviewer.fields[field]
     text = "".join(markup.paragraph(record.value(column)) for column in reviewer.shown_columns if record.value(column))
-    now = answer_words.extracted(row.values[field]) or "<i>no value</i>"
+    now = _value(row.values[field]) or "<i>no value</i>"
     hint = markup.paragraph(f"{asked.description}\nGive {field_values.wanted(asked)}.".strip(), "rw-quiet")
     return f'<div class="rw-card"><div>{text}</div><div><div>Now: {now}</div>{hint}</div></div>'
 

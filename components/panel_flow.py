@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from workbench.analysis import full_text
 from workbench.analysis.panel import Seat
 from workbench.analysis.verdicts import Board
 from workbench.components import markup, summaries
@@ -57,6 +58,8 @@ def _round(board: Board, round_: Round, seats: Sequence[Seat], counts: Counter[t
     lines = [f"Takes {phrases.takes(round_)}", f"Sees {phrases.sees(round_)}"]
     if not voters:
         lines.append("Nobody here votes")
+    elif board.panel.before:
+        lines.append("Advises only")
     elif board.panel.protocol.priority_cutoff is not None:
         lines.append("A cut-off on the priority decides")
     elif voters > 1:
@@ -65,9 +68,12 @@ def _round(board: Board, round_: Round, seats: Sequence[Seat], counts: Counter[t
         counts[round_.name, fate] for fate in ("include", "exclude", "left", "went on", "waiting")
     )
     both = counts[round_.name, "went on anyway"]
+    settled, unsettled = f"settled here ({included:,} included, {excluded:,} excluded)", "left for a person"
+    if board.panel.before:
+        settled, unsettled = f"with advice ({included:,} to include, {excluded:,} to exclude)", "with no clear advice"
     fates = {
-        f"settled here ({included:,} included, {excluded:,} excluded)": included + excluded,
-        "left for a person": left if summaries.voting(board) else 0,
+        settled: included + excluded,
+        unsettled: left if summaries.voting(board) else 0,
         "went on to a later round" + (f" ({both:,} of them counted above)" if both else ""): went_on,
         "waiting for an answer": waiting,
     }
@@ -89,6 +95,11 @@ def render(board: Board) -> str:
         "excluded by the panel": counts[_END, "exclude"],
         "still with the reviewers": counts[_END, "waiting"],
     }
+    if board.panel.before:
+        fates = Counter(map(full_text.fate, board.states.values()))
+        figures = {"left for people to decide": fates["pending"] + fates["unsure"]}
+        figures |= {"included by people": fates["include"], "excluded by people": fates["exclude"]}
+        figures |= {label.lower(): fates[name] for name, label in full_text.STATES.items()}
     shown = {label: number for place, (label, number) in enumerate(figures.items()) if number or not place}
     note = "" if summaries.voting(board) else markup.paragraph("No reviewer votes: verdicts are yours.", "rw-quiet")
     steps = "".join(_round(board, round_, seats, counts) for round_, seats in board.panel.rounds)

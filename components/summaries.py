@@ -6,9 +6,9 @@ from typing import Any
 from workbench.analysis import evidence_use
 from workbench.analysis.agreement import Agreement
 from workbench.analysis.verdicts import VERDICTS, Board, Tally
-from workbench.components import markup
+from workbench.components import agent_answer, markup
 from workbench.models.exchange import CAUSES
-from workbench.protocol import Reviewer
+from workbench.protocol import Gates, Reviewer
 from workbench.reporting import phrases
 from workbench.reviewing.evidence import GATES
 from workbench.running.estimates import Estimate
@@ -41,6 +41,9 @@ def describe(reviewer: Reviewer, address: bool = True) -> str:
     parts += ["a decision model"] if reviewer.api == "decision" else []
     parts += [f"to {markup.shorten(phrases.job(reviewer), 160)}"] if reviewer.kind != "screening" else []
     parts += ["as a simulated survey respondent"] if reviewer.survey else []
+    parts += ["from the full text"] if reviewer.full_text and reviewer.kind != "evidence" else []
+    if reviewer.reads_documents and reviewer.votes:
+        return ", ".join(parts) + "; advises, and people decide"
     return ", ".join(parts) + ("" if reviewer.votes else "; does not vote")
 
 
@@ -133,23 +136,38 @@ def _lines(said: Mapping[str, Any]) -> str:
     return f'<dl class="rw-answer">{pairs}</dl>'
 
 
-def answer(body: Mapping[str, Any]) -> str:
-    """An answer of any kind as the model gave it, with the checks of its quotes."""
+def answer(body: Mapping[str, Any], gates: Gates | None = None) -> str:
+    """An answer of any kind with the checks of its quotes, and the steps that led to it."""
+    advises = {"answers", "read", "stopped", "message"} <= body.keys()
+    said = agent_answer.render(body, gates or Gates()) if advises else _as_given(body)
+    if advises and not gates:
+        said += markup.paragraph("Checked with the default gates.", "rw-quiet")
+    return said + agent_answer.steps(body.get("_steps", ()))
+
+
+def _as_given(body: Mapping[str, Any]) -> str:
     checks = body.get("checks")
     # A custom answer may have a "checks" of its own.
     ours = isinstance(checks, dict) and all(isinstance(each, dict) and "spans" in each for each in checks.values())
     said = {key: value for key, value in body.items() if not key.startswith("_") and not (ours and key == "checks")}
     if not (ours and checks):
         return _lines(said)
-    rows = [(key, check["source"] or "Not found in the record") for key, check in checks.items()]
+    rows = [(key, _closest(check)) for key, check in checks.items()]
     header = ("Field" if "fields" in body else "Criterion", "The record's words closest to the quote")
     return _lines(said) + markup.table(header, rows)
 
 
-def trial(tried: Trial) -> str:
+def _closest(check: Mapping[str, Any]) -> str:
+    if not check["source"]:
+        return "Not found in the record"
+    where = agent_answer.place(check.get("document"), check.get("page"))
+    return f"{check['source']} ({where})" if where else str(check["source"])
+
+
+def trial(tried: Trial, gates: Gates | None = None) -> str:
     parts = [markup.notice(tried.error, "error")] if tried.error else []
     if tried.answer is not None:
-        parts += ["<b>Answer</b>", answer(tried.answer)]
+        parts += ["<b>Answer</b>", answer(tried.answer, gates)]
     elif tried.replies:
         parts += ["<b>What the model sent</b>", markup.paragraph(tried.replies[-1], "rw-code")]
     parts.append(markup.paragraph(f"Cost: {money(tried.cost_usd, tried.unpriced_calls)}"))

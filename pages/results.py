@@ -6,7 +6,16 @@ import streamlit as st
 
 from workbench.analysis import agreement, extraction, queues
 from workbench.analysis.verdicts import VERDICTS, Board, tally
-from workbench.components import charts, markup, panel_flow, record_table, screen, summaries, transcript
+from workbench.components import (
+    charts,
+    full_text_results,
+    markup,
+    panel_flow,
+    record_table,
+    screen,
+    summaries,
+    transcript,
+)
 from workbench.pages import extracted, session, viewer
 from workbench.project import Project
 from workbench.wording import plural
@@ -19,6 +28,12 @@ def render(project: Project) -> None:
     person = viewer.blind_viewer(project)
     board = project.board(person)
     counts = tally(board.states.values())
+    if full_text_results.offered(project):
+        stages = list(full_text_results.STAGES)
+        first = stages[0 if board.panel.seats else 1]
+        if st.segmented_control("Stage", stages, default=first, required=True) == stages[1]:
+            _full_text(project, person)
+            return
     if not counts.reviews["done"] and not counts.by_people and not counts.failures:
         screen.notice("There are no results yet.")
         session.link(*(("adjudicate", "Decide some records") if person else ("run", "Run the reviewers")))
@@ -53,17 +68,53 @@ def render(project: Project) -> None:
     elif view == "Evidence":
         st.html(summaries.evidence(board))
     elif view == "People":
-        pairs = agreement.with_people(board)
-        st.html(
-            summaries.agreement(pairs, scored=False)
-            if pairs
-            else markup.notice("Nobody has decided a record that another person or a model has too.")
-        )
+        _people(board)
     elif view == "Since the criteria changed":
         _changes(project, person)
     elif view != "Cost":
         _records(project, board, "disagreements" if view == "Disagreements" else "everything")
-    elif not spending:
+    else:
+        _cost(project)
+
+
+def _full_text(project: Project, person: str | None) -> None:
+    board = project.full_text_board(person, session.name())
+    if not person and (note := full_text_results.withheld(project, session.name())):
+        st.html(note)
+    if not board.states:
+        screen.notice("You have decided no full text yet." if person else "No record has been included yet.")
+        session.link("adjudicate", "Go to the desk")
+        return
+    st.html(full_text_results.totals(project, board))
+    session.link("adjudicate", "Next: decide the full texts")
+    offered = {"Advice": full_text_results.advisers(board), "Extracted data": extraction.extractors(board.panel)}
+    views = [name for name, useful in offered.items() if useful] + ["Records", "People", "Reasons"]
+    views += ["Charts"] * bool(charts.chartable(board)) + ["Rounds", "Cost"] * bool(board.panel.seats)
+    view = st.segmented_control("Full-text view", views, default=views[0], required=True, label_visibility="collapsed")
+    if view == "Extracted data":
+        extracted.render(project, board, person)
+    elif view == "Records":
+        _records(project, board, "everything")
+    elif view == "People":
+        _people(board)
+    elif view == "Charts":
+        _distribution(project, board)
+    elif view == "Cost":
+        _cost(project)
+    else:
+        tables = {"Advice": full_text_results.advised, "Reasons": full_text_results.reasons}
+        st.html(tables.get(view, panel_flow.render)(board))
+
+
+def _people(board: Board) -> None:
+    if pairs := agreement.with_people(board):
+        st.html(summaries.agreement(pairs, scored=False))
+    else:
+        screen.notice("Nobody has decided a record that another person or a model has too.")
+
+
+def _cost(project: Project) -> None:
+    if not (spending := project.spending()):
         st.write("No paid model has been called, so nothing was spent.")
     else:
         left, right = st.columns(2)
@@ -116,7 +167,7 @@ def _records(project: Project, board: Board, queue: str) -> None:
     left, middle, right = st.columns([3, 2, 2])
     query = left.text_input("Search", placeholder="Words, a DOI, or #12 for record 12")
     verdicts = middle.multiselect("Verdict", VERDICTS, placeholder="Any")
-    by = right.selectbox("Decided by", ["Anyone", "A person", "The panel"])
+    by = "Anyone" if board.panel.before else right.selectbox("Decided by", ["Anyone", "A person", "The panel"])
     deciders = {"A person": ("human",), "The panel": ("panel",)}.get(by, ("human", "panel", ""))
     states = [
         state
@@ -140,4 +191,4 @@ def _records(project: Project, board: Board, queue: str) -> None:
     table.html(record_table.render(project, board, shown))
     if opened:
         st.subheader(f"Transcript of record {chosen}", anchor=False)
-        st.html(transcript.render(project.transcript(chosen)))
+        st.html(transcript.render(project.transcript(chosen, board.panel.stage), board.panel.protocol.gates))

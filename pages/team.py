@@ -14,6 +14,16 @@ def render(project: Project) -> None:
     with st.form("team", width=720):
         blind = st.checkbox("Blind mode: hide what the models and other people said until one has decided", team.blind)
         needed = st.number_input("How many people must decide each record", 1, 10, team.people_per_record)
+        full_text = {
+            "full_text_people": st.number_input(
+                "How many people must decide each full text", 1, 10, team.full_text_people
+            ),
+            "full_text_blind": st.checkbox(
+                "Blind full texts: hide other people's decisions until one has decided",
+                team.full_text_blind,
+                help="The models' advice stays visible, unless blind mode is on too.",
+            ),
+        }
         adjudicators = st.multiselect(
             "Who settles conflicts", people, team.adjudicators, placeholder="Anyone", accept_new_options=True
         )
@@ -24,7 +34,7 @@ def render(project: Project) -> None:
         )
         if st.form_submit_button("Save", type="primary"):
             changes = {"adjudicators": adjudicators, "removed": removed, "keywords": keywords.split(",")}
-            project.set_team(team.replace(blind=blind, people_per_record=needed, **changes))
+            project.set_team(team.replace(blind=blind, people_per_record=needed, **changes, **full_text))
             screen.flash("The team's settings are saved.")
             st.rerun()
     session.link("adjudicate", "Go to the desk")

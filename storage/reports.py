@@ -59,9 +59,11 @@ def decided_at_full_text(connection: Connection) -> list[int]:
     return [row[0] for row in connection.execute(query)]
 
 
-def protocols_used(connection: Connection) -> set[int]:
-    query = "SELECT protocol_id FROM runs UNION SELECT protocol_id FROM decisions WHERE protocol_id IS NOT NULL"
-    return {row[0] for row in connection.execute(query)}
+def protocols_used(connection: Connection, stage: str) -> set[int]:
+    """Those that people decided under at this stage and, for the first, those that were run."""
+    query = "SELECT protocol_id FROM decisions WHERE protocol_id IS NOT NULL AND stage = ?"
+    runs = " UNION SELECT protocol_id FROM runs" if stage == "abstract" else ""
+    return {row[0] for row in connection.execute(query + runs, (stage,))}
 
 
 def versions_used(connection: Connection) -> dict[int, Use]:

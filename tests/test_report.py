@@ -15,8 +15,10 @@ from PIL import Image
 from scripted import screening
 from support import CRITERIA, column, command, llm, protocol, read_csv, studies
 
-from workbench import InputError, Project, Search, Team
+from workbench import InputError, Project, Reviewer, Search, Team
 from workbench.reporting import diagram
+from workbench.reporting.flow import AT_FULL_TEXT
+from workbench.storage.retrievals import STATES
 
 AWKWARD = '<script>alert(1)</script> & "x" \x0b</text>'
 
@@ -51,6 +53,7 @@ DECIDE = st.tuples(
     st.just("decide"), NUMBER, VERDICT, PERSON, ORIGIN, st.sampled_from(["abstract"] * 3 + ["full_text"])
 )
 OTHER = st.tuples(st.sampled_from(["undo_import", "link", "unlink", "run", "undo"]), NUMBER, NUMBER)
+LATER = st.tuples(st.sampled_from(["assess", "assess", "mark", "group", "ungroup", "agent_only"]), NUMBER, NUMBER)
 
 
 def take(project, action, *values):
@@ -70,6 +73,21 @@ def take(project, action, *values):
                 project.link(one, ids[values[1] % len(ids)])
         elif action == "unlink":
             project.unlink(one)
+        elif action == "assess":
+            project.decide(one, "include", by="first")
+            verdict, reason = ("include", "exclude", "include", "unsure")[values[1] % 4], "Why" * (values[1] % 3)
+            project.decide(one, verdict, by="first", stage="full_text", reason=reason)
+        elif action == "mark":
+            project.decide(one, "include", by="first", origin="adjudication")
+            project.set_retrieval(one, (*STATES, None)[values[1] % 4], by="first")
+        elif action == "group":
+            with suppress(InputError):  # a record with itself
+                project.group_reports([one, ids[values[1] % len(ids)]], by="first")
+        elif action == "ungroup":
+            with suppress(InputError):  # it is not grouped
+                project.ungroup_report(one, by="first")
+        elif action == "agent_only":
+            project.set_protocol(protocol(Reviewer(name="agent", kind="evidence", model="openai/agent")))
         elif action == "run":
             project.run(protocol(column("model", column_values="scores")), show_progress=False)
         else:
@@ -77,7 +95,7 @@ def take(project, action, *values):
 
 
 @settings(max_examples=16)
-@given(IMPORT, st.lists(st.one_of(IMPORT, DECIDE, OTHER), min_size=6, max_size=14))
+@given(IMPORT, st.lists(st.one_of(IMPORT, DECIDE, OTHER, LATER, LATER), min_size=8, max_size=16))
 def test_the_counts_add_up_after_anything(start, steps):
     with tempfile.TemporaryDirectory() as folder:
         project = Project(Path(folder, "review.db"))
@@ -89,16 +107,24 @@ def test_the_counts_add_up_after_anything(start, steps):
                 assert arm.identified == arm.removed + arm.not_screened + arm.screened
                 assert arm.reasons.total() == arm.fates["excluded"]
                 assert arm.full_text_reasons.total() == arm.full_text["exclude"]
-                assert arm.assessed <= arm.sought
+                assert arm.sought == arm.full_text.total() == sum(arm.full_text[fate] for fate in AT_FULL_TEXT)
+                assert arm.studies <= arm.included.total() == arm.full_text["include"]
             total, imports = flow.total, project.imports()
             verdicts = Counter(state.verdict for state in project.board().states.values())
             assert total.identified == sum(entry.records_read for entry in imports)
             assert total.duplicates == project.counts()[1] + sum(entry.records_read - entry.added for entry in imports)
-            assert total.sought == verdicts["include"]
+            takes_all = project.board(stage="full_text").panel.takes_all
+            unsettled = verdicts["pending"] + verdicts["unsure"]
+            assert total.sought == verdicts["include"] + unsettled * takes_all
+            status = project.status()["full_text"]
+            assert +Counter(status["verdicts"] | status["states"]) == total.full_text
+            assert total.studies == flow.previous.studies + flow.new_studies
+            assert 0 <= flow.new_studies <= (flow.databases + flow.other).studies
             assert total.removed - total.duplicates + total.fates["excluded"] == verdicts["exclude"]
-            assert flow.draft == bool(
-                verdicts["pending"] + verdicts["unsure"] + total.full_text["unsure"] or not imports
-            )
+            left = total.full_text["unsure"] + total.full_text["pending"] * flow.full_text_begun
+            left += status["short_of_people"] + total.full_text_reasons["No reason recorded"]
+            assert flow.draft == bool(left + unsettled * (not takes_all) or not imports)
+        assert len(read_csv(project.export_excluded(Path(folder, "out.csv")))) == total.full_text["exclude"]
         ElementTree.parse(project.report(Path(folder, "flow.svg")))
 
 

@@ -60,6 +60,10 @@ def record(
     if origin == "adjudication" and not team.may_adjudicate(person(by)):
         raise InputError(f"Conflicts in this project are settled by: {', '.join(team.adjudicators)}.")
     panel = Panel(protocols.latest(connection), stage)
+    # A criterion's number can change, so its wording is what is kept.
+    criteria = panel.protocol.criteria_for(stage).numbered() if stage == "full_text" else []
+    if named := full_text.criterion_named(reason, criteria):
+        reason = named.reason
     common = {"stage": stage, "person": member(connection, by), "reason": reason, "note": note, "origin": origin}
     action_id = decisions.next_action(connection)
     for record_id, verdict in choices:

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from workbench.analysis import verdicts
+from workbench.analysis import extraction, verdicts
 from workbench.analysis.panel import UNSEEN, Panel, Vote
 from workbench.analysis.people import NOBODY
 from workbench.analysis.verdicts import State
@@ -17,7 +17,7 @@ class Dossier(NamedTuple):
     record: Record
     panel: Panel
     state: State
-    answers: list[tuple[Vote, dict[str, Any]]]  # an empty answer where there is no review
+    answers: list[tuple[Vote, dict[str, Any]]]  # empty where there is no review; people's are under "_corrections"
     history: list[Decision]
     annotations: list[Annotation]
     hidden: bool = False
@@ -26,7 +26,8 @@ class Dossier(NamedTuple):
         """Without anything that a model or another person said."""
         history = [entry for entry in self.history if entry.person == person]
         notes = [entry for entry in self.annotations if entry.person == person]
-        return Dossier(self.record, self.panel, State(self.state.member, UNSEEN, NOBODY), [], history, notes, True)
+        state = self.state._replace(panel=UNSEEN, people=NOBODY)
+        return Dossier(self.record, self.panel, state, [], history, notes, True)
 
 
 def gather(connection: Connection, panel: Panel, kept_id: int) -> Dossier:
@@ -34,5 +35,11 @@ def gather(connection: Connection, panel: Panel, kept_id: int) -> Dossier:
     [state] = verdicts.states_of(connection, panel, [kept_id])
     bodies = reviews.answers(connection, [vote.review.id for vote in state.panel.votes if vote.review])
     answers = [(vote, bodies[vote.review.id] if vote.review else {}) for vote in state.panel.votes]
+    if extraction.extractors(panel):
+        made = extraction.standing(connection, [kept_id]).get(kept_id, {})
+        answers = [
+            (vote, body | {"_corrections": own} if (own := made.get(vote.seat.reviewer.name)) else body)
+            for vote, body in answers
+        ]
     history, notes = decisions.by_group(connection, [kept_id]), annotations.by_group(connection, [kept_id])
     return Dossier(record, panel, state, answers, history[kept_id], notes[kept_id])

@@ -22,6 +22,8 @@ class Value(NamedTuple):
     value: Any
     quote: str | None
     check: str | None
+    document: str | None = None  # where a quote from a full text is
+    page: int | None = None
 
     @property
     def unverified(self) -> bool:
@@ -41,8 +43,8 @@ def extractors(panel: Panel) -> dict[str, Reviewer]:
 
 
 def extractor(panel: Panel, name: str | None, field: str | None = None) -> Reviewer:
-    """The reviewer of that name, or else the only one that fits."""
-    found = extractors(panel)
+    """The reviewer of that name, or else the only one that fits, at the panel's stage or the one before it."""
+    found = (extractors(panel.before) if panel.before else {}) | extractors(panel)
     if not found:
         raise InputError('No reviewer extracts data. Add one of the kind "abstraction" to the protocol.')
     if name is not None and name not in found:
@@ -74,9 +76,10 @@ def outputs(reviewer: Reviewer, body: Outputs | None, gates: Gates, made: Mappin
     for name, correction in (made or {}).items():
         if name in reviewer.fields:
             # The model's quote speaks only for the model's value.
-            quote = said.get(f"{name}_quote") if said.get(name) == correction.value else None
-            check = f"corrected by {correction.person}"
-            said = said | {name: correction.value, f"{name}_quote": quote, f"{name}_check": check}
+            stale = ("quote", "document", "page") if reviewer.full_text else ("quote",)
+            if said.get(name) != correction.value:
+                said = said | dict.fromkeys(f"{name}_{part}" for part in stale)
+            said = said | {name: correction.value, f"{name}_check": f"corrected by {correction.person}"}
     return said
 
 
@@ -103,7 +106,8 @@ def outputs_of(
 
 
 def values(reviewer: Reviewer, said: Outputs) -> dict[str, Value]:
-    return {key: Value(said.get(key), said.get(f"{key}_quote"), said.get(f"{key}_check")) for key in reviewer.fields}
+    parts = ("", "_quote", "_check", "_document", "_page")[: 5 if reviewer.full_text else 3]
+    return {key: Value(*(said.get(key + part) for part in parts)) for key in reviewer.fields}
 
 
 def _last_word(state: State, name: str) -> Vote | None:

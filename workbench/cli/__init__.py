@@ -10,7 +10,18 @@ from workbench.errors import WorkbenchError
 __all__ = ["cli", "main"]
 
 # In the order that --help lists their commands.
-for _module in ("serving", "records", "runs", "results", "chat", "simulation", "recall", "judging", "reports"):
+for _module in (
+    "serving",
+    "records",
+    "runs",
+    "results",
+    "full_text",
+    "chat",
+    "simulation",
+    "recall",
+    "judging",
+    "reports",
+):
     import_module(f"workbench.cli.{_module}")
 
 

@@ -1,15 +1,13 @@
 """Commands that decide, correct and export."""
 
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from workbench.cli.common import ProjectPath, cli, open_project
 from workbench.errors import InputError
-
-if TYPE_CHECKING:
-    pass
 
 
 @cli.command()
@@ -19,16 +17,26 @@ def decide(
     verdict: Annotated[str, Argument(metavar="include|exclude|unsure|clear")],
     by: Annotated[str, Option(metavar="NAME", help="Who decides.")],
     note: Annotated[str, Option(help="Why, in your own words.")] = "",
-    reason: Annotated[str, Option(help="The reason for an exclusion.")] = "",
+    reason: Annotated[
+        str, Option(help="The reason for an exclusion. At full text, a key such as inclusion_2 will do.")
+    ] = "",
     stage: Annotated[str, Option(metavar="abstract|full_text")] = "abstract",
     adjudicate: Annotated[bool, Option("--adjudicate", help="Settle a conflict between people.")] = False,
 ) -> None:
     """Record a person's decision. It beats any model's."""
+    from workbench.analysis.full_text import sought
     from workbench.deciding import check_stage
 
     how = {"note": note, "reason": reason, "origin": "adjudication" if adjudicate else "queue"}
-    open_project(project).decide(record_id, verdict.lower(), by=by, stage=check_stage(stage), saw_models=True, **how)
+    opened = open_project(project)
+    opened.decide(record_id, verdict.lower(), by=by, stage=check_stage(stage), saw_models=True, **how)
     print(f"Record {record_id}: {verdict.lower()}, by {by}.")
+    if stage != "full_text" or verdict.lower() == "clear":
+        return
+    if not sought(opened.dossier(record_id, "full_text").state):
+        print("It is not included on title and abstract, so the flow diagram leaves this out.", file=sys.stderr)
+    elif verdict.lower() == "exclude" and not reason.strip():
+        print("The report stays a draft until this exclusion has a reason. Give one with --reason.", file=sys.stderr)
 
 
 @cli.command()
@@ -58,7 +66,11 @@ def export(
     project: ProjectPath,
     file: Annotated[Path, Argument(metavar="FILE", help="Its ending names the format.")],
     only: Annotated[list[str] | None, Option("--verdict", help="Only records with this verdict. Repeatable.")] = None,
+    full_text: Annotated[
+        list[str] | None, Option("--full-text-verdict", help="Only reports with this verdict. Repeatable.")
+    ] = None,
     without_duplicates: Annotated[bool, Option("--without-duplicates", help="One record for each group.")] = False,
 ) -> None:
     """Write the records with their verdicts."""
-    print(f"Wrote {open_project(project).export(file, only=only, duplicates=not without_duplicates)}")
+    written = open_project(project).export(file, only=only, full_text=full_text, duplicates=not without_duplicates)
+    print(f"Wrote {written}")

@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 from workbench import deciding
 from workbench.analysis import extraction, field_values
-from workbench.analysis.dossier import Dossier
 from workbench.analysis.extraction import Extracted
 from workbench.analysis.panel import Panel, Seat
 from workbench.analysis.verdicts import Board, State
 from workbench.errors import InputError
 from workbench.project.base import ProjectFile
-from workbench.protocol import Stage
+from workbench.protocol import Reviewer
 from workbench.reporting import exports
 from workbench.reporting.extracted import ExtractedTable
-from workbench.storage import corrections, protocols, settings
+from workbench.storage import corrections, protocols
 from workbench.storage.corrections import Correction
 from workbench.storage.database import Connection
 
@@ -31,7 +30,7 @@ class Extractions(ProjectFile):
         """Set an extracted value, which beats the model's. None says that the record does not state it."""
         with self._database.write() as connection:
             deciding.kept_id(connection, int(record_id))
-            found = extraction.extractor(Panel(protocols.latest(connection)), reviewer, field)
+            found = extraction.extractor(_last_panel(connection), reviewer, field)
             value = field_values.read(field, found.fields[field], value)
             person = _member(connection, by)
             corrections.add(connection, Correction(int(record_id), found.name, field, value, person, note))
@@ -42,7 +41,7 @@ class Extractions(ProjectFile):
         """Go back to the model's value. The correction stays in the history."""
         with self._database.write() as connection:
             kept_id = deciding.kept_id(connection, int(record_id))
-            name = extraction.extractor(Panel(protocols.latest(connection)), reviewer, field).name
+            name = extraction.extractor(_last_panel(connection), reviewer, field).name
             made = extraction.standing(connection, [kept_id]).get(kept_id, {}).get(name, {}).get(field)
             if not made:
                 raise InputError(f"Record {record_id} has no correction of {field}, so there is none to withdraw.")
@@ -63,18 +62,18 @@ class Extractions(ProjectFile):
 
     def extraction(self, reviewer: str | None = None) -> "pd.DataFrame":
         """One row for each record sent to an abstraction reviewer: values, quotes and checks, as corrected."""
-        board = self.board()
+        board, found = self._extractor(reviewer)
         with self._database.read() as connection:
-            return ExtractedTable(connection, board, extraction.extractor(board.panel, reviewer)).frame()
+            return ExtractedTable(connection, board, found).frame()
 
     def export_extraction(
         self, path: str | PathLike[str], reviewer: str | None = None, *, viewer: str | None = None
     ) -> Path:
         """Write that table as CSV."""
-        target, board = Path(path).expanduser(), self.board(viewer)
+        target = Path(path).expanduser()
         if target.suffix.lower() != ".csv" or target.resolve() == self.path:
             raise InputError(f"Extracted data cannot be written to {target.name}. Give a new name ending in .csv.")
-        found = extraction.extractor(board.panel, reviewer)
+        board, found = self._extractor(reviewer, viewer)
         with self._database.read() as connection, exports.replacing(target) as file:
             table = ExtractedTable(connection, board, found)
             exports.write_table(file, table.columns, table.rows())
@@ -99,23 +98,18 @@ class Extractions(ProjectFile):
         with self._database.read() as connection:
             return extraction.distribution(connection, board, seat, output)
 
-    def dossier(self, record_id: int, stage: Stage = "abstract") -> Dossier:
-        """With the corrections of each answer under its "_corrections"."""
-        found = super().dossier(record_id, stage)
-        if not extraction.extractors(found.panel):
-            return found
+    def _extractor(self, name: str | None, viewer: str | None = None) -> tuple[Board, Reviewer]:
+        """A reviewer that sits at both stages stands by what it read in the full text."""
         with self._database.read() as connection:
-            made = extraction.standing(connection, [found.state.id]).get(found.state.id, {})
-        answers = [
-            (vote, body | {"_corrections": own} if (own := made.get(vote.seat.reviewer.name)) else body)
-            for vote, body in found.answers
-        ]
-        return found._replace(answers=answers)
+            found = extraction.extractor(_last_panel(connection), name)
+        return self.board(viewer, "full_text" if found.full_text else "abstract"), found
+
+
+def _last_panel(connection: Connection) -> Panel:
+    return Panel(protocols.latest(connection), "full_text")
 
 
 def _member(connection: Connection, by: str) -> str:
     if not str(by or "").strip():
         raise InputError("A correction needs the name of the person who made it. Give your name.")
-    if (person := deciding.person(by)) in settings.team(connection).removed:
-        raise InputError(f"{by} is listed as having left the team. An owner can change that on the Team page.")
-    return person
+    return deciding.member(connection, by)

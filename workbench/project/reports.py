@@ -1,13 +1,13 @@
 """Project's methods for the report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
 from workbench.analysis import verdicts
 from workbench.analysis.panel import Panel
-from workbench.analysis.verdicts import Board
+from workbench.analysis.verdicts import Board, State
 from workbench.errors import InputError
 from workbench.project.base import ProjectFile
 from workbench.reporting import decision_log, diagram, exports, images
@@ -22,8 +22,8 @@ _ENDINGS = (".html", ".htm", ".svg", ".png", ".csv")
 class Reports(ProjectFile):
     def flow(self) -> Flow:
         """The counts of the PRISMA 2020 flow diagram."""
-        with self._one_moment() as (connection, board):
-            return count(connection, board)
+        with self._one_moment() as moment:
+            return count(*moment)
 
     def report(self, path: str | PathLike[str], *, freeze: bool = False, frozen: int | None = None) -> Path:
         """Write the report (.html), its flow diagram (.svg, .png) or the decision log (.csv).
@@ -50,8 +50,8 @@ class Reports(ProjectFile):
         elif freeze or frozen is not None:
             raise InputError("Only the whole report is frozen. Give a file name that ends in .html.")
         elif ending == ".csv":
-            with self._one_moment() as (connection, board), exports.replacing(target) as file:
-                decision_log.write(file, connection, board)
+            with self._one_moment() as moment, exports.replacing(target) as file:
+                decision_log.write(file, *moment)
         else:
             drawing = diagram.lay_out(self.flow())
             with exports.replacing(target) as file:
@@ -77,19 +77,23 @@ class Reports(ProjectFile):
     def _render(self) -> tuple[str, str]:
         from workbench.reporting import document, facts  # they load NumPy
 
-        with self._one_moment() as (connection, board):
-            gathered = facts.gather(connection, board, self.path.stem)
+        with self._one_moment() as moment:
+            gathered = facts.gather(*moment, self.path.stem)
         return document.title(gathered), document.render(gathered)
 
     @contextmanager
-    def _one_moment(self) -> Iterator[tuple[Connection, Board]]:
-        """A view of the file and a board that agree, even while others write."""
-        board = self.board()
+    def _one_moment(self) -> Iterator[tuple[Connection, Board, Board]]:
+        """A view of the file and each stage's board that agree, even while others write."""
+        board, later = self.board(), self.board(stage="full_text")
         with self._database.read() as connection:
             stored = protocols.latest(connection)  # the first read fixes the view
-            if self.board() is not board:
-                panel = Panel(stored)
-                states = {state.id: state for state in verdicts.stream(connection, panel)}
-                decided = frozenset(key for key, state in states.items() if state.people.verdict)
-                board = Board(panel, states, decided, object())
-            yield connection, board
+            if self.board() is not board or self.board(stage="full_text") is not later:
+                first, last = Panel(stored), Panel(stored, "full_text")
+                board = _board(first, verdicts.stream(connection, first))
+                later = _board(last, verdicts.at_full_text(connection, last, board.states.values()))
+            yield connection, board, later
+
+
+def _board(panel: Panel, derived: Iterable[State]) -> Board:
+    states = {state.id: state for state in derived}
+    return Board(panel, states, frozenset(key for key, state in states.items() if state.people.verdict), object())

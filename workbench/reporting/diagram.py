@@ -7,12 +7,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from workbench.reporting.flow import NOT_SCREENED, PASSED_UNREAD, REMOVED, SCREENED, Arm, Flow
+from workbench.reporting.flow import (
+    AT_FULL_TEXT,
+    NOT_SCREENED,
+    PASSED_READ,
+    PASSED_UNREAD,
+    REMOVED,
+    SCREENED,
+    Arm,
+    Flow,
+)
 
 FONT_SIZE = 13
 _LINE, _PAD, _INDENT, _GAP, _MARGIN, _BAND = 17, 9, 10, 26, 10, 28
 _MOST_LISTED, _LONGEST_NAME = 8, 90  # the report's tables have them all, and whole
 _KINDS = {"database": "Databases", "register": "Registers", "other": "Other methods"}
+_INCLUDED = ("Studies included in the review", "Reports of included studies")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ufffe\uffff]")
 
 Point = tuple[float, float]
@@ -90,15 +100,29 @@ def _unsettled(arm: Arm) -> _Cell:
 
 def _sought(arm: Arm) -> _Cell:
     cell = [_item("Reports sought for retrieval", arm.sought)]
-    if unread := arm.sought - arm.fates["included"]:
-        cell += [_item(SCREENED["included"], arm.fates["included"], 1)]
+    if arm.sought != arm.fates["included"]:
+        cell += _fates(arm, PASSED_READ, ["included"])
+    if unread := sum(arm.fates[fate] for fate in PASSED_UNREAD):
         cell += [_item("From those not screened", unread, 1)]
         cell += [item._replace(level=2) for item in _fates(arm, PASSED_UNREAD)]
     return cell
 
 
-def _included(heading: str, arm: Arm, recorded: bool) -> _Cell:
-    return [_item(heading, arm.full_text["include"])] if recorded else [_Item(heading), _Item("Not recorded here", 1)]
+def _reports(arm: Arm, fates: Iterable[str], always: Iterable[str] = ()) -> _Cell:
+    labels = {fate: f"Reports {label.lower()}" for fate, label in AT_FULL_TEXT.items()}
+    labels["ongoing"] = "Reports of ongoing studies"
+    return [_item(labels[fate], arm.full_text[fate]) for fate in fates if arm.full_text[fate] or fate in always]
+
+
+def _not_included(arm: Arm) -> _Cell:
+    excluded = [*_reports(arm, ["exclude"], ["exclude"]), *_named(arm.full_text_reasons, 1)]
+    return excluded + _reports(arm, ("awaiting_classification", "ongoing", "unsure"))
+
+
+def _included(labels: tuple[str, str], studies: int, arm: Arm, recorded: bool) -> _Cell:
+    if not recorded:
+        return [_Item(labels[0]), _Item("Not recorded here", 1)]
+    return [_item(labels[0], studies), _item(labels[1], arm.full_text["include"])]
 
 
 def _rows(arm: Arm, recorded: bool) -> list[_Row]:
@@ -113,10 +137,8 @@ def _rows(arm: Arm, recorded: bool) -> list[_Row]:
         unknown = _Item("Not recorded here", 1)
         rows.append((_sought(arm), [_Item("Reports not retrieved"), unknown]))
         return [*rows, ([_Item("Reports assessed for eligibility"), unknown], [_Item("Reports excluded"), unknown])]
-    rows.append((_sought(arm), [_item("Reports not retrieved, or not yet assessed", arm.sought - arm.assessed)]))
-    left = [_item("Reports excluded", arm.full_text["exclude"]), *_named(arm.full_text_reasons, 1)]
-    left += [_item("Not yet settled", arm.full_text["unsure"])] if arm.full_text["unsure"] else []
-    return [*rows, ([_item("Reports assessed for eligibility", arm.assessed)], left)]
+    rows.append((_sought(arm), _reports(arm, ("not_retrieved", "pending"), ["not_retrieved"])))
+    return [*rows, ([_item("Reports assessed for eligibility", arm.assessed)], _not_included(arm))]
 
 
 def _previous(arm: Arm, recorded: bool) -> _Cell:
@@ -124,7 +146,10 @@ def _previous(arm: Arm, recorded: bool) -> _Cell:
     cell = [_item("Records identified earlier", arm.identified), *_removed(arm)]
     cell += [_item("Records not screened", arm.not_screened)] if arm.not_screened else []
     cell += [_item("Records screened by people", arm.screened), *_fates(arm, SCREENED), *_sought(arm)]
-    return cell + _included("Reports included earlier", arm, recorded)
+    if recorded:
+        cell += _reports(arm, ("not_retrieved", "pending"))
+        cell += [_item("Reports assessed for eligibility", arm.assessed), *_not_included(arm)]
+    return cell + _included(("Studies included earlier", "Reports of those studies"), arm.studies, arm, recorded)
 
 
 def _width(words: str) -> float:
@@ -181,7 +206,7 @@ def _band(drawing: Drawing, label: str, top: float, bottom: float) -> None:
 
 
 def lay_out(flow: Flow) -> Drawing:
-    updated, recorded = bool(flow.previous.identified), bool(flow.total.assessed)
+    updated, recorded = bool(flow.previous.identified), flow.full_text_begun
     routes = {"databases and registers": flow.databases, "other methods": flow.other}
     routes = {name: arm for name, arm in routes.items() if arm.identified} or {"databases and registers": Arm()}
     width = 300 if len(routes) == 1 and not updated else 230
@@ -211,8 +236,11 @@ def lay_out(flow: Flow) -> Drawing:
         edges.append((y, bottom))
 
     above = edges[-1][1]
-    heading = "New reports included in the review" if updated else "Reports included in the review"
-    cell = [*_included(heading, flow.databases + flow.other, recorded), _Item("Reports are not grouped by study", 1)]
+    new = flow.databases + flow.other
+    labels = ("New studies included in the review", "New reports included") if updated else _INCLUDED
+    cell = _included(labels, flow.new_studies, new, recorded)
+    if earlier_studies := sum(count for study, count in new.included.items() if study in flow.previous.included):
+        cell.append(_item("Of studies included earlier", earlier_studies, 1))
     start, centre = above + _GAP, xs[0] + width / 2
     end = _place(drawing, [(cell, xs[0], width)], start, least=70)
     drawing.arrows.append([(centre, above), (centre, start)])
@@ -223,7 +251,8 @@ def lay_out(flow: Flow) -> Drawing:
         earlier = _place(drawing, [(_previous(flow.previous, recorded), left, width)], top)
         y = max(end, earlier) + _GAP
         drawing.arrows.append([(centre, end), (centre, y)])
-        end = _place(drawing, [(_included("Total reports included", flow.total, recorded), xs[0], width)], y)
+        labels = ("Total studies included in the review", "Reports of total included studies")
+        end = _place(drawing, [(_included(labels, flow.total.studies, flow.total, recorded), xs[0], width)], y)
         middle = (y + end) / 2
         drawing.arrows.append([(left + width / 2, earlier), (left + width / 2, middle), (xs[0], middle)])
     _band(drawing, "Identification", *edges[0])

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from workbench.analysis import agreement, evidence_use, recall
 from workbench.protocol import Criteria
-from workbench.reporting import diagram, images, methods
+from workbench.reporting import citations, diagram, images, methods, sentences
 from workbench.reporting.facts import Facts
-from workbench.reporting.flow import NOT_SCREENED, REMOVED, SCREENED, Arm
+from workbench.reporting.flow import AT_FULL_TEXT, NOT_SCREENED, REMOVED, SCREENED, Arm
 from workbench.wording import money, plural
 
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
@@ -57,7 +57,11 @@ def _counts(facts: Facts) -> Iterator[str]:
         counts = {"Identified": arm.identified, "Duplicates removed": arm.duplicates}
         counts |= {label: arm.fates[fate] for fate, label in REMOVED.items()}
         counts |= {f"Not screened: {label.lower()}": arm.fates[fate] for fate, label in NOT_SCREENED.items()}
-        return counts | {f"Screened: {label.lower()}": arm.fates[fate] for fate, label in SCREENED.items()}
+        counts |= {f"Screened: {label.lower()}": arm.fates[fate] for fate, label in SCREENED.items()}
+        if flow.full_text_begun:
+            counts["Sought for retrieval"] = arm.sought
+            counts |= {f"Full text: {label.lower()}": arm.full_text[fate] for fate, label in AT_FULL_TEXT.items()}
+        return counts
 
     arms = {"Previous searches": flow.previous, "Databases and registers": flow.databases, "Other methods": flow.other}
     arms = {name: arm for name, arm in arms.items() if arm.identified}
@@ -66,6 +70,9 @@ def _counts(facts: Facts) -> Iterator[str]:
     labels = [label for label, total in columns["Total"].items() if total or label == "Identified"]
     rows = [(label, *(counts[label] for counts in columns.values())) for label in labels]
     yield _table(["Records", *columns], rows)
+    if flow.full_text_begun:
+        reports = plural(flow.total.full_text["include"], "report")
+        yield _tag("p", f"Included: {sentences.studies(flow.total.studies)}, in {reports}.")
     if stray := flow.full_text_not_sought:
         yield _tag(
             "p", f"Not counted: full-text decisions on {plural(stray, 'record')} not included on title and abstract."
@@ -75,8 +82,8 @@ def _counts(facts: Facts) -> Iterator[str]:
 def _methods(facts: Facts) -> Iterator[str]:
     yield _tag("h2", "Methods")
     yield _tag("p", "Text to paste. Fill in or delete each marked blank.", "note")
-    for sentences in filter(None, methods.paragraphs(facts)):
-        marked = (_tag("mark" if isinstance(entry, methods.Blank) else "span", entry) for entry in sentences)
+    for paragraph in filter(None, methods.paragraphs(facts)):
+        marked = (_tag("mark" if isinstance(entry, sentences.Blank) else "span", entry) for entry in paragraph)
         yield f"<p>{' '.join(marked)}</p>"
 
 
@@ -99,6 +106,7 @@ def _reasons(facts: Facts) -> Iterator[str]:
             yield _tag("p", f"Automation excluded {plural(by_automation, 'record')}, with no verified reason.")
     if total.full_text_reasons:
         yield _table(["Given by people, on full text", "Reports"], total.full_text_reasons.most_common())
+        yield _tag("p", "Each report is counted under its primary reason. Appendix D lists them.", "note")
 
 
 def _agreement(facts: Facts) -> Iterator[str]:
@@ -109,14 +117,20 @@ def _agreement(facts: Facts) -> Iterator[str]:
 
     yield _tag("h2", "Agreement")
     rows = [*(row(pair, " (model)") for pair in facts.reviewer_agreement), *map(row, facts.people_agreement)]
-    if not rows:
+    later = list(map(row, facts.full_text_agreement))
+    if not (rows or later):
         yield _tag("p", "Not measured: no record was rated twice.")
         return
-    yield _table(["First", "Second", "Records", "Same verdict", "Cohen's kappa (95% interval)"], rows)
+    for heading, noun, pairs in (("On title and abstract", "Records", rows), ("On full text", "Reports", later)):
+        if pairs:
+            yield _tag("h3", heading) if later else ""
+            yield _table(["First", "Second", noun, "Same verdict", "Cohen's kappa (95% interval)"], pairs)
     note = (
         "On include, unsure or exclude, before any check on quotes. Imported decisions count; bulk decisions and "
         "rulings do not. Agreement is not accuracy, and a person who saw a model's verdict was not independent of it."
     )
+    if any(seat.reviewer.kind == "evidence" for seat in facts.full_text.panel.seats):
+        note += " An evidence reviewer's advice is taken after its gates: pass as include, fail as exclude."
     yield _tag("p", note, "note")
 
 
@@ -182,22 +196,31 @@ def _criteria(facts: Facts) -> Iterator[str]:
         yield listed(f"{'Current' if criteria == protocol.criteria else 'Earlier'} wording, of {day}", criteria)
     if not facts.criteria:
         yield _tag("p", "No criteria were recorded.")
-    if protocol.full_text_criteria:
-        yield listed("For full text", protocol.full_text_criteria)
+    if protocol.full_text_criteria or facts.full_text_criteria[1:]:
+        current = protocol.criteria_for("full_text")
+        for day, criteria in facts.full_text_criteria[::-1]:
+            yield listed(
+                f"For full text: {'current' if criteria == current else 'earlier'} wording, of {day}", criteria
+            )
+    elif facts.criteria and facts.flow.full_text_begun:
+        yield _tag("p", "Full texts were assessed against the current wording.")
 
 
 def _prompts(facts: Facts) -> Iterator[str]:
     yield _tag("h2", "Appendix C. Reviewers and prompts")
     if not facts.versions:
         yield _tag("p", "No automated reviewer was run.")
-    current = {seat.version_id for seat in facts.board.panel.seats}
+    current = facts.current_versions
     printed: dict[str, str] = {}
     for key, (spec, use) in sorted(facts.versions.items(), key=lambda item: item[0] not in current):
         name = f"{spec['reviewer']['name']}, version {key}"
         yield _tag("h3", name if key in current else f"{name} (earlier; not counted)")
         served = f" Named by the provider as {', '.join(use.served_models)}." if use.served_models else ""
-        yield _tag("p", f"{plural(use.reviews, 'review')} {methods.dates(use.first, use.last)}.{served}")
+        yield _tag("p", f"{plural(use.reviews, 'review')} {sentences.dates(use.first, use.last)}.{served}")
         yield _tag("pre", json.dumps(spec["reviewer"], ensure_ascii=False))
+        for part, heading in (("calendar", "Calendar for date windows"), ("stand_ins", "Steps done by other models")):
+            if part in spec:
+                yield _tag("h4", heading) + _tag("pre", json.dumps(spec[part], ensure_ascii=False))
         if "questions" in spec:
             yield _tag("h4", "Questions") + _tag("pre", json.dumps(spec["questions"], indent=2, ensure_ascii=False))
         for role, text in spec.get("prompts", {}).items():
@@ -208,6 +231,14 @@ def _prompts(facts: Facts) -> Iterator[str]:
                 yield _tag("h4", f"{role.capitalize()} prompt") + _tag("pre", text)
     if printed:
         yield _tag("p", "A name after $ is filled in for each request, as $record is with the record's text.", "note")
+
+
+def _excluded(facts: Facts) -> Iterator[str]:
+    if not facts.flow.full_text_begun:
+        return
+    yield _tag("h2", "Appendix D. Reports excluded at full text")
+    rows = [(str(record.id), citations.citation(record), cells["reason"]) for record, cells in facts.excluded]
+    yield _table(["Record", "Citation", "Primary reason"], rows) if rows else _tag("p", "No report was excluded.")
 
 
 def render(facts: Facts) -> str:
@@ -221,7 +252,7 @@ def render(facts: Facts) -> str:
         f"<style>\n{Path(__file__).with_name('report.css').read_text(encoding='utf-8')}</style></head><body>",
         _tag("h1", title(facts)),
         _tag("p", written, "note"),
-        *(part for section in sections for part in section(facts)),
+        *(part for section in (*sections, _excluded) for part in section(facts)),
         "</body></html>\n",
     ]
     return "\n".join(parts)

@@ -82,6 +82,12 @@ def _write_ris(file: BinaryIO, columns: Sequence[str], rows: Iterable[Row]) -> N
             notes.append(keywords[-1])
         if cells["human_note"]:
             notes.append(f"Note: {cells['human_note']}")
+        if verdict := cells["full_text_verdict"]:
+            said = [f"Full text: {(cells['full_text_state'] or verdict).replace('_', ' ')}"]
+            said += [f"Full-text reason: {cells['full_text_reason']}"] if cells["full_text_reason"] else []
+            keywords += said
+            notes += [*said, f"Study {cells['study_id']}"]
+            notes += [f"Full text decided by {cells['full_text_decisions']}"] if cells["full_text_decisions"] else []
         for vote in state.panel.votes:
             if vote.verdict:
                 reasoning = cells.get(f"{vote.seat.prefix}_reasoning") or ""

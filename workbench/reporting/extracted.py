@@ -21,8 +21,9 @@ _BATCH = 500
 class ExtractedTable:
     def __init__(self, connection: Connection, board: Board, reviewer: Reviewer) -> None:
         self._connection, self._board, self._reviewer = connection, board, reviewer
-        parts = ("", "_quote", "_check") if reviewer.quotes else ("", "_check")
-        keys = [name + part for name in reviewer.fields for part in parts]
+        self._parts = ["quote", "check"] if reviewer.quotes else ["check"]
+        self._parts += ["document", "page"] if reviewer.quotes and reviewer.full_text else []
+        keys = [key for name in reviewer.fields for key in (name, *(f"{name}_{part}" for part in self._parts))]
         # A field may well be called "title".
         self.columns = [*(f"_{name}" if name in keys else name for name in _LEADING), *keys]
 
@@ -33,8 +34,8 @@ class ExtractedTable:
             for record in records.load(self._connection, batch):
                 row = batch[record.id]
                 cells = [record.id, record.title, row.state]
-                for value, quote, check in row.values.values():
-                    cells += [output_types.cell(value), *([quote] if self._reviewer.quotes else []), check]
+                for entry in row.values.values():
+                    cells += [output_types.cell(entry.value), *(getattr(entry, part) for part in self._parts)]
                 yield cells
 
     def frame(self) -> "pd.DataFrame":

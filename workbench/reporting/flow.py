@@ -3,10 +3,11 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
-from workbench.analysis import people as people_rules
+from workbench.analysis import full_text
+from workbench.analysis.full_text import NO_REASON
 from workbench.analysis.people import People
 from workbench.analysis.verdicts import Board, State
-from workbench.storage import decisions, imports, reports, settings
+from workbench.storage import decisions, imports, reports, settings, studies
 from workbench.storage.database import Connection
 from workbench.wording import html_summary, plural
 
@@ -19,15 +20,25 @@ PASSED_UNREAD = {
     "automation_included": "Included by automation, not confirmed by a person",
     "bulk_included": "Included in bulk, unread",
     "imported_included": "Included by imported decisions",
+    "sent_on": "Sent straight to full text",
 }
+PASSED_READ = {"included": "Included by people", "unsure_sent_on": "Unsure, and sent to full text"}
 NOT_SCREENED = {"pending": "No verdict", "unread_unsure": "Unsure, and unread", **PASSED_UNREAD}
 SCREENED = {
     "excluded": "Excluded by people",
     "unsure": "Marked unsure by people",
     "conflict": "In conflict between people",
-    "included": "Included by people",
+    **PASSED_READ,
 }
-NO_REASON = "No reason recorded"
+AT_FULL_TEXT = {
+    "not_retrieved": full_text.STATES["not_retrieved"],
+    "pending": "Not yet assessed",
+    "exclude": "Excluded",
+    "awaiting_classification": full_text.STATES["awaiting_classification"],
+    "ongoing": full_text.STATES["ongoing"],
+    "unsure": "Not yet settled",
+    "include": "Included",
+}
 
 
 @dataclass
@@ -37,8 +48,9 @@ class Arm:
     sources: Counter[tuple[str, str]] = field(default_factory=Counter)  # by kind and source
     fates: Counter[str] = field(default_factory=Counter)  # by the keys of REMOVED, NOT_SCREENED and SCREENED
     reasons: Counter[str] = field(default_factory=Counter)  # of the records that people read and excluded
-    full_text: Counter[str] = field(default_factory=Counter)  # verdicts on the reports sought
+    full_text: Counter[str] = field(default_factory=Counter)  # the reports sought, by the keys of AT_FULL_TEXT
     full_text_reasons: Counter[str] = field(default_factory=Counter)
+    included: Counter[int] = field(default_factory=Counter)  # reports, by study
 
     def __add__(self, other: "Arm") -> "Arm":
         return Arm(**{name: counts + getattr(other, name) for name, counts in vars(self).items()})
@@ -67,12 +79,17 @@ class Arm:
 
     @property
     def sought(self) -> int:
-        """Every record whose verdict on title and abstract is include, read or not."""
-        return sum(self.fates[fate] for fate in ("included", *PASSED_UNREAD))
+        """Every record that passed on title and abstract, read or not."""
+        return sum(self.fates[fate] for fate in (*PASSED_READ, *PASSED_UNREAD))
 
     @property
     def assessed(self) -> int:
-        return self.full_text.total()
+        return self.full_text.total() - self.full_text["not_retrieved"] - self.full_text["pending"]
+
+    @property
+    def studies(self) -> int:
+        """Those with a report that is included."""
+        return len(self.included)
 
 
 @dataclass
@@ -84,11 +101,19 @@ class Flow:
     previous: Arm = field(default_factory=Arm)
     people_needed: int = 1
     short_of_people: int = 0  # records decided by fewer than that
+    full_text_begun: bool = False
+    full_text_people: int = 1
+    full_text_short: int = 0
     full_text_not_sought: int = 0  # decided at full text, though not included on title and abstract
 
     @property
     def total(self) -> Arm:
         return self.databases + self.other + self.previous
+
+    @property
+    def new_studies(self) -> int:
+        """A new report of a study that was included before makes no new study."""
+        return self.total.studies - self.previous.studies
 
     @property
     def unfinished(self) -> list[str]:
@@ -99,9 +124,15 @@ class Flow:
             "unsure": total.fates["unsure"] + total.fates["unread_unsure"],
             "in conflict": total.fates["conflict"],
             f"decided by fewer than {self.people_needed} people": self.short_of_people,
-            "unsure or in conflict at full text": total.full_text["unsure"],
         }
         found = [f"{plural(count, 'record')} {what}" for what, count in counts.items() if count]
+        reports = {
+            "not yet assessed": total.full_text["pending"] * self.full_text_begun,
+            "unsure or in conflict at full text": total.full_text["unsure"],
+            f"decided at full text by fewer than {self.full_text_people} people": self.full_text_short,
+            "excluded without a reason": total.full_text_reasons[NO_REASON],
+        }
+        found += [f"{plural(count, 'report')} {what}" for what, count in reports.items() if count]
         return found if total.identified else ["no records imported"]
 
     @property
@@ -112,11 +143,16 @@ class Flow:
         total = self.total
         rows = [("Identified", total.identified), ("Duplicates", total.duplicates)]
         rows += [(label, total.fates[fate]) for fate, label in (REMOVED | NOT_SCREENED | SCREENED).items()]
+        if self.full_text_begun:
+            rows += [(f"Full text: {label.lower()}", total.full_text[fate]) for fate, label in AT_FULL_TEXT.items()]
+            rows += [("Studies included", total.studies)]
         return html_summary("Flow of records (draft)" if self.draft else "Flow of records", rows)
 
 
-def fate_of(state: State) -> str:
+def fate_of(state: State, sought: bool = False) -> str:
     outcome = {"include": "included", "exclude": "excluded"}.get(state.verdict)
+    if sought and not outcome:  # the protocol has no reviewer of abstracts
+        return "unsure_sent_on" if state.people.readings else "sent_on"
     if state.people.readings:
         return "conflict" if state.people.conflict else outcome or "unsure"
     if not outcome:
@@ -133,8 +169,10 @@ def _reason(people: People) -> str:
     return given[-1].reason.strip() if given else NO_REASON
 
 
-def count(connection: Connection, board: Board) -> Flow:
-    flow = Flow(people_needed=settings.team(connection).people_needed(decisions.people(connection)))
+def count(connection: Connection, board: Board, at_full_text: Board) -> Flow:
+    team, people = settings.team(connection), decisions.people(connection)
+    flow = Flow(people_needed=team.people_needed(people), full_text_people=team.at("full_text").people_needed(people))
+    flow.full_text_begun = full_text.begun(at_full_text)
     listing = imports.listing(connection)
     latest = max((entry.search.round for entry in listing), default=1)
 
@@ -146,20 +184,22 @@ def count(connection: Connection, board: Board) -> Flow:
         source = (search.kind, search.source or entry.file_name)
         arm_for(search.round, search.kind != "other").sources[source] += entry.records_read
     rounds, searched = imports.search_rounds(connection), reports.found_by_searching(connection)
-    histories = decisions.by_group(connection, reports.decided_at_full_text(connection))
+    criteria, study = full_text.criteria_of(at_full_text), studies.ids(connection)
     for key, state in board.states.items():
-        arm, fate = arm_for(rounds[key], (key, rounds[key]) in searched), fate_of(state)
+        report = at_full_text.states.get(key)
+        sought = bool(report and full_text.sought(report))
+        arm, fate = arm_for(rounds[key], (key, rounds[key]) in searched), fate_of(state, sought)
         arm.fates[fate] += 1
         if fate == "excluded":
             arm.reasons[_reason(state.people)] += 1
         flow.short_of_people += bool(state.people.verdict) and not state.people.enough(flow.people_needed)
-        full_text = people_rules.combine(histories.get(key, ()), "full_text")
-        if not (full_text.verdict and full_text.readings):
+        if not (report and sought):
+            flow.full_text_not_sought += bool(report)
             continue
-        if state.verdict != "include":
-            flow.full_text_not_sought += 1
-            continue
-        arm.full_text[full_text.verdict] += 1
-        if full_text.verdict == "exclude":
-            arm.full_text_reasons[_reason(full_text)] += 1
+        arm.full_text[full_text.fate(report)] += 1
+        flow.full_text_short += full_text.short_of_people(report, flow.full_text_people)
+        if report.verdict == "exclude":
+            arm.full_text_reasons[full_text.primary_reason(report, criteria) or NO_REASON] += 1
+        elif report.verdict == "include":
+            arm.included[study.get(key, key)] += 1
     return flow

@@ -24,6 +24,8 @@ def dtype(reviewer: Reviewer, key: str) -> str | None:
     """The pandas type of an output whatever its values, or None where only they can tell."""
     if field := reviewer.fields.get(key):
         return _OF_FIELD.get(field.type, "str")
+    if reviewer.kind == "evidence":
+        return "float64" if key.endswith("confidence") else "str"
     if is_probability(reviewer, key) or (key in reviewer.rubric and reviewer.rubric[key].type == "continuous"):
         return "float64"
     if reviewer.api == "decision" and key in reviewer.questions and reviewer.questions[key].type == "scale":

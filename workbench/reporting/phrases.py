@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from workbench.protocol import Protocol, Reviewer, Round, outputs
+from workbench.wording import plural
 
 _WHEN = {
     "always": "every record",
@@ -31,6 +32,8 @@ def value(given: Any) -> str:
 
 
 def takes(round_: Round) -> str:
+    if (round_.stage, round_.when) == ("full_text", "always"):
+        return "every report sought"
     return _WHEN.get(round_.when) or f"records that met the filter “{round_.when}”"
 
 
@@ -56,11 +59,16 @@ def job(reviewer: Reviewer) -> str:
         case "questions":
             count = len(reviewer.questions)
             return "answer one question" if count == 1 else f"answer {count} questions"
+        case "evidence" if reviewer.summary:
+            return "write a cited summary of the documents"
+        case "evidence":
+            asked = plural(len(reviewer.questions), "question") if reviewer.questions else "the full-text criteria"
+            return f"answer {asked} from the documents, with quotes"
         case "text":
             return "answer in prose"
         case "custom":
             return f"give {series(reviewer.answer_keys or ['a custom answer'])}"
-    return "screen against the criteria"
+    return "screen the documents against the criteria" if reviewer.full_text else "screen against the criteria"
 
 
 def vote(reviewer: Reviewer) -> str:

@@ -7,10 +7,12 @@ from typing import Any
 import ipywidgets as w
 import plotly.graph_objects as go
 
+from workbench import deciding
 from workbench.analysis import agreement, extraction, queues
-from workbench.analysis.verdicts import Board, tally
-from workbench.components import charts, markup, panel_flow, record_table, summaries, transcript
+from workbench.analysis.verdicts import Board, State, tally
+from workbench.components import charts, full_text_results, markup, panel_flow, record_table, summaries, transcript
 from workbench.project import Project
+from workbench.protocol import Stage
 from workbench.widgets.base import ProjectWidget, html, labelled, reveal
 from workbench.widgets.extracted import ExtractedData, offer
 from workbench.wording import plural
@@ -34,7 +36,7 @@ def _redraw(widget: Any, figure: go.Figure) -> None:
 class Dashboard(ProjectWidget):
     """In blind mode it covers only the records that `by` has decided."""
 
-    def __init__(self, project: Project | str | PathLike[str], by: str = "") -> None:
+    def __init__(self, project: Project | str | PathLike[str], by: str = "", stage: Stage | None = None) -> None:
         super().__init__(project)
         self.by = by
         self.summary, self.tables, self.listing = html(), html(), html()
@@ -42,6 +44,10 @@ class Dashboard(ProjectWidget):
         self.scores, self.heatmap = (
             go.FigureWidget(layout={"width": 440, "template": "none", "dragmode": False}) for _ in range(2)
         )
+        first = stage or ("full_text" if self.project.board(stage="full_text").panel.takes_all else "abstract")
+        stages = list(full_text_results.STAGES.items())
+        self.stage = labelled(w.Dropdown, "Stage", options=stages, value=deciding.check_stage(first))
+        self.stage.observe(self.handler(lambda: self._choose(None)), "value")
         self._cell: tuple[float, float] | None = None
         self._shown: object = None
         self._plotted: object = None
@@ -67,7 +73,8 @@ class Dashboard(ProjectWidget):
         self.sections.observe(self._changed, "selected_index")
         for control in (self.output, self.record):
             control.observe(self._changed, "value")
-        self.show(self.summary, self.pair, self._figures, self._back, self.listing, self.sections, self.tables)
+        parts = (self.summary, self.pair, self._figures, self._back, self.listing, self.sections, self.tables)
+        self.show(self.stage, *parts)
 
     def open_section(self, title: str) -> None:
         """Open a section, as a click on its title does."""
@@ -88,15 +95,20 @@ class Dashboard(ProjectWidget):
 
     def refresh(self) -> None:
         start = time.monotonic()
-        blind = self.project.team.blind
-        board = self.project.board()
-        view = (blind, self.by, self.project.corrections_stamp())
+        team, board = self.project.team, self.project.board(stage=self.stage.value)
+        blind = team.blind
+        view = (team, self.by, self.stage.value, self.project.corrections_stamp())
         same_view = self._shown == view
         if same_view and (board is self._board or (board.stamp != self._board.stamp and start < self._due)):
             return
         self._shown, self._board = view, board
         visible = board.decided_by(self.by) if blind else board
-        self._draw(visible, blind)
+        reveal(self.stage, board.panel.before or full_text_results.offered(self.project))
+        if board.panel.before:
+            visible = visible if blind else self.project.full_text_board(reader=self.by)
+            self._draw_full_text(visible, blind)
+        else:
+            self._draw(visible, blind)
         self._drawing = True
         try:
             self._draw_sections(visible, blind)
@@ -139,7 +151,8 @@ class Dashboard(ProjectWidget):
             board.states if self.record.value > 0 else ()
         ):
             [record] = self.project.records(kept)
-            return markup.paragraph(record.title) + transcript.render(self.project.transcript(record.id))
+            turns = self.project.transcript(record.id, board.panel.stage)
+            return markup.paragraph(record.title) + transcript.render(turns, board.panel.protocol.gates)
         if blind:
             return markup.notice("Blind mode is on. Give the number of a record that you have decided.")
         return markup.notice(f"There is no record {self.record.value}. Give a number from the Record column.")
@@ -175,10 +188,7 @@ class Dashboard(ProjectWidget):
             states, title = list(board.states.values()), "Answers"
         else:
             states, title = queues.ordered(board, "disagreements"), "Disagreements, widest gap first"
-        shown = f", the first {_LISTED} shown" if len(states) > _LISTED else ""
-        heading = f"<p><b>{markup.text(title)}: {plural(len(states), 'record')}{shown}</b></p>"
-        table = record_table.render(self.project, board, states[:_LISTED]) if states else ""
-        self.listing.value = f'{heading}<div style="max-height: 18em; overflow: auto" tabindex="0">{table}</div>'
+        self._list(board, title, states)
         people = agreement.with_people(board)
         parts = {
             "Agreement between reviewers": summaries.agreement(list(pairs.values())) if pairs else "",
@@ -186,4 +196,29 @@ class Dashboard(ProjectWidget):
             "Tokens and cost": summaries.spending(spending) if spending else "",
         }
         reveal(self.listing, counts.reviews["done"])
+        self._tabulate(parts)
+
+    def _draw_full_text(self, board: Board, blind: bool) -> None:
+        note = markup.notice(summaries.BLIND_NOTE) if blind else full_text_results.withheld(self.project, self.by)
+        advised = full_text_results.advised(board) if full_text_results.advisers(board) else ""
+        self.summary.value = note + full_text_results.totals(self.project, board) + advised
+        self._figures.children = []
+        for part, wanted in ((self.pair, False), (self._back, False), (self.listing, True)):
+            reveal(part, wanted)
+        self._list(board, "Full texts", list(board.states.values()))
+        people, spending = agreement.with_people(board), self.project.spending()
+        parts = {
+            "Reasons": full_text_results.reasons(board),
+            "Agreement with people": summaries.agreement(people, scored=False) if people else "",
+            "Tokens and cost": summaries.spending(spending) if spending else "",
+        }
+        self._tabulate(parts)
+
+    def _list(self, board: Board, title: str, states: list[State]) -> None:
+        shown = f", the first {_LISTED} shown" if len(states) > _LISTED else ""
+        heading = f"<p><b>{markup.text(title)}: {plural(len(states), 'record')}{shown}</b></p>"
+        table = record_table.render(self.project, board, states[:_LISTED]) if states else ""
+        self.listing.value = f'{heading}<div style="max-height: 18em; overflow: auto" tabindex="0">{table}</div>'
+
+    def _tabulate(self, parts: dict[str, str]) -> None:
         self.tables.value = "".join(f"<p><b>{name}</b></p>{part}" for name, part in parts.items() if part)
