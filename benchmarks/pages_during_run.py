@@ -19,7 +19,7 @@ SIGNS = {
     "3. Run": "Time left",
     "4. Results": "Agreement needs two reviewers",
     "5. Adjudicate": "Verdict now",
-    "6. Report": "Download CSV",
+    "7. Report": "Download CSV",
 }
 
 with tempfile.TemporaryDirectory() as folder, serving(0.2) as address:

@@ -3,6 +3,7 @@
 function mountDesk(root, keys, send) {
   let view = {};
   let waitingSince = 0;
+  let picture = {};
   const field = (name) => root.querySelector(`input[name=${name}]`);
 
   function act(action, value) {
@@ -13,6 +14,7 @@ function mountDesk(root, keys, send) {
     send({
       action, value, turn: view.turn, record: view.record, at: waitingSince,
       note: field("note")?.value ?? "",
+      reason: field("reason")?.value ?? "",
       tags: tags && tags.value !== tags.defaultValue ? tags.value : null,
     });
   }
@@ -24,6 +26,7 @@ function mountDesk(root, keys, send) {
       if (!root.contains(target)) return;
       event.stopPropagation();
       if (event.key === "Enter" && target.dataset.action) act(target.dataset.action, target.value);
+      if (event.key === "Enter" && target.dataset.submit) act("decide", target.dataset.submit);
       if (event.key === "Enter" || event.key === "Escape") root.focus({ preventScroll: true });
       return;
     }
@@ -38,6 +41,18 @@ function mountDesk(root, keys, send) {
     if (panel) panel.open = !panel.open;
     else if (control.matches("input")) control.focus();
     else control.click();
+  }
+
+  // The picture of a page comes apart from the HTML, and only once.
+  function hang() {
+    const image = root.querySelector("img[data-picture]");
+    if (!image || image.dataset.picture !== picture.key || image.getAttribute("src")) return;
+    image.onload = () => {
+      const sheet = image.parentElement;
+      const marked = root.querySelector(".rw-page mark");
+      sheet.scrollTop = sheet.wasAt ?? (marked ? highlightAt(image) * image.height - sheet.clientHeight / 3 : 0);
+    };
+    image.src = picture.url;
   }
 
   root.className = "rw-desk";
@@ -59,13 +74,37 @@ function mountDesk(root, keys, send) {
       // News from other people or a run must not close a menu or wipe what is being typed.
       if (sameTurn && (next.html === view.html || (within && focused.matches("input, select")))) return;
       const open = [...root.querySelectorAll("details[open]")].map((panel) => panel.dataset.name);
-      const typed = sameTurn ? ["note", "tags", "search"].map((name) => [name, field(name)?.value]) : [];
+      const kept = sameTurn || (next.keep && next.record === view.record) ? ["note", "tags", "search", "reason"] : [];
+      const typed = kept.map((name) => [name, field(name)?.value]);
+      const panes = () => [...root.querySelectorAll("[data-scroll]")];
+      const scrolled = new Map(panes().map((pane) => [pane.dataset.scroll, pane.scrollTop]));
       root.innerHTML = next.html;
       for (const panel of root.querySelectorAll("details")) panel.open = open.includes(panel.dataset.name);
       for (const [name, value] of typed) if (field(name) && value !== undefined) field(name).value = value;
+      for (const pane of panes()) {
+        pane.wasAt = scrolled.get(pane.dataset.scroll);
+        pane.scrollTop = pane.wasAt ?? (pane.querySelector("mark")?.offsetTop ?? 0) - 24;
+      }
+      hang();
       if (within) root.focus({ preventScroll: true });
       if (!sameTurn) waitingSince = 0;
       view = next;
     },
+    hang(next) {
+      picture = next;
+      hang();
+    },
   };
+}
+
+// How far down a page's picture its yellow highlight starts, from 0 to 1.
+function highlightAt(image) {
+  const [width, height] = [200, 280];
+  const canvas = Object.assign(document.createElement("canvas"), { width, height }).getContext("2d");
+  canvas.drawImage(image, 0, 0, width, height);
+  const { data } = canvas.getImageData(0, 0, width, height);
+  for (let at = 0; at < data.length; at += 4) {
+    if (data[at] > 200 && data[at + 1] > 170 && data[at + 1] - data[at + 2] > 45) return at / data.length;
+  }
+  return 0;
 }

@@ -13,16 +13,17 @@ from weakref import WeakSet
 from workbench.analysis import queues
 from workbench.analysis.queues import AUDIT, SEARCH, SECOND_LOOKS
 from workbench.components import desk_markup
-from workbench.components.desk_queues import DeskQueues
-from workbench.deciding import person
+from workbench.components.desk_queues import DeskQueues, FullTextQueues
+from workbench.components.desk_reader import MOVES, Reader
+from workbench.deciding import check_stage, person
 from workbench.errors import InputError, WorkbenchError
+from workbench.protocol import Stage
 from workbench.storage import annotations
 from workbench.wording import plural
 
 if TYPE_CHECKING:
     from workbench.project import Project
 
-_STARTING_ORDER = (AUDIT, "disagreements", "unsure", "included")
 _CLAIM_SECONDS = 300
 _SITTINGS: "WeakSet[Sitting]" = WeakSet()
 _sittings_lock = threading.Lock()
@@ -37,11 +38,19 @@ class Bulk(NamedTuple):
 
 class Sitting:
     def __init__(
-        self, project: "Project", by: str, blind: bool = False, explain: Callable[[WorkbenchError], str] = str
+        self,
+        project: "Project",
+        by: str,
+        blind: bool = False,
+        explain: Callable[[WorkbenchError], str] = str,
+        stage: Stage = "abstract",
     ) -> None:
         self.project = project
         self.by = person(by)
-        self.queues = DeskQueues(project, self.by, blind)
+        self.stage = check_stage(stage)
+        self.reader = Reader(project) if stage == "full_text" else None
+        self.queues = (FullTextQueues if self.reader else DeskQueues)(project, self.by, blind)
+        self._keeps_typing = False
         self.queue = ""
         self.query = ""
         self.current: int | None = None
@@ -58,22 +67,27 @@ class Sitting:
         with _sittings_lock:
             _SITTINGS.add(self)
 
+    @property
+    def takes_bulk(self) -> bool:
+        return self.stage == "abstract" and self.queue != AUDIT
+
     def view(self) -> dict[str, Any]:
         with self._lock:
             self.queues.refresh()
             counts = {name: self.queues.count(name) for name in self.queues.offered}
-            if self.queue not in counts or (counts[AUDIT] and not self._audit_waiting and self.queue != AUDIT):
-                self._open(next((name for name in _STARTING_ORDER if counts.get(name)), "everything"))
-            self._audit_waiting = bool(counts[AUDIT])
+            if self.queue not in counts or (counts.get(AUDIT) and not self._audit_waiting and self.queue != AUDIT):
+                self._open(next((name for name in self.queues.starting_order if counts.get(name)), "everything"))
+            self._audit_waiting = bool(counts.get(AUDIT))
             if self.current not in self.queues.board.states and (self.current or counts[self.queue]):
                 self._advance()
-            dossier = self.project.dossier(self.current) if self.current else None
-            if dossier and self.queues.hides(dossier.state):
-                dossier = dossier.blinded(self.by)
+            dossier = self.queues.visible(self.project.dossier(self.current, self.stage)) if self.current else None
+            if dossier and self.reader:
+                self.reader.follow(dossier)
             why = self.queues.offered[self.queue].why
             if dossier and self.queue == "unsure" and not dossier.hidden:
                 why = queues.why_unsure(dossier.state)
-            return {"html": desk_markup.render(self, counts, why, dossier), "turn": self._turn, "record": self.current}
+            html = desk_markup.render(self, counts, why, dossier)
+            return {"html": html, "turn": self._turn, "record": self.current, "keep": self._keeps_typing}
 
     def handle(self, event: Mapping[str, Any]) -> None:
         with self._lock:
@@ -85,15 +99,19 @@ class Sitting:
                 self._act(str(event["action"]), str(event.get("value") or ""), event)
             except WorkbenchError as error:
                 self.error = f"Not saved. {self._explain(error)}"
+            self._keeps_typing = bool(self.error) or event["action"] in MOVES
 
     def _act(self, action: str, value: str, event: Mapping[str, Any]) -> None:
+        if self.reader and action in MOVES:
+            self.reader.move(action, value)
+            return
         bulk, self.bulk = self.bulk, None
         note = str(event.get("note") or "").strip()
         deciding = action in ("decide", "reason")
         if self.current:
             self._annotate(self.current, "" if deciding or action == "confirm" else note, event.get("tags"))
         if deciding and self.current:
-            self._decide(self.current, action, value, note)
+            self._decide(self.current, action, value, note, str(event.get("reason") or "").strip())
         elif action == "skip" and self.current:
             self._skipped.add(self.current)
             self._advance()
@@ -105,7 +123,7 @@ class Sitting:
             self._open(value)
         elif action == "search":
             self._search(value.strip())
-        elif action == "bulk" and value in ("include", "exclude", "unsure") and self.queue != AUDIT:
+        elif action == "bulk" and value in ("include", "exclude", "unsure") and self.takes_bulk:
             ids = self.queues.open_to_bulk(self.queue)
             self.bulk = Bulk(value, ids) if ids else None
             self.message = (
@@ -119,21 +137,23 @@ class Sitting:
             self.message = f"{plural(len(bulk.ids), 'record')}: {bulk.verdict}. One undo takes them all back."
             self._advance()
 
-    def _decide(self, record_id: int, action: str, value: str, note: str) -> None:
+    def _decide(self, record_id: int, action: str, value: str, note: str, typed_reason: str) -> None:
         """The queues still hold the moment that was on screen, which is what the person saw."""
         board, verdict, reason = self.queues.board, value, ""
         if action == "reason":
-            reasons = {entry.key: entry.reason for entry in board.panel.protocol.criteria.numbered()}
+            reasons = {entry.key: entry.reason for entry in board.panel.protocol.criteria_for(self.stage).numbered()}
             if value not in reasons:
                 raise InputError("That is not one of the criteria. Choose the reason again.")
             verdict, reason = "exclude", reasons[value]
+        elif verdict == "exclude" and self.stage == "full_text" and not (reason := typed_reason):
+            raise InputError("An exclusion needs one primary reason. Press a criterion's number, or type a reason.")
         state = board.states[record_id]
         origin = "audit" if record_id in self.queues.audit else "search" if self.queue == SEARCH else "queue"
         others = any(decision.person != self.by for decision in state.people.standing)
         if others and self.queue in ("conflicts", "people_unsure") and self.queues.team.may_adjudicate(self.by):
             origin = "adjudication"
-        how: dict[str, Any] = {"origin": origin, "queue": self.queue, "saw_models": not self.queues.hides(state)}
-        self.project.decide(record_id, verdict, by=self.by, note=note, reason=reason, **how)
+        how: dict[str, Any] = {"origin": origin, "queue": self.queue, "saw_models": not self.queues.hides_models(state)}
+        self.project.decide(record_id, verdict, by=self.by, note=note, reason=reason, stage=self.stage, **how)
         self.message = f"Record {record_id}: {verdict}."
         self.queues.done([record_id])
         if self.queue in SECOND_LOOKS:
@@ -150,7 +170,7 @@ class Sitting:
             self.message = f"Record {record_id}: saved."
 
     def _undo(self) -> None:
-        undone = self.project.undo(by=self.by)
+        undone = self.project.undo(by=self.by, stage=self.stage)
         if not undone:
             self.message = "There is nothing to undo."
             return
@@ -189,7 +209,7 @@ class Sitting:
             other.by
             for other in sittings
             if other.current == record_id and other.by != self.by and other.project.path == self.project.path
-            if time.monotonic() - other._active_at < _CLAIM_SECONDS
+            if other.stage == self.stage and time.monotonic() - other._active_at < _CLAIM_SECONDS
         }
         deciders = {decision.person for decision in self.queues.board.states[record_id].people.standing}
         return bool(reading) and len(reading | deciders) >= self.queues.needed

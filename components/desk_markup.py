@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from workbench.analysis.dossier import Dossier
-from workbench.analysis.queues import AUDIT, LIKELY
-from workbench.components import markup, record_card
+from workbench.analysis.queues import LIKELY
+from workbench.components import full_text_card, markup, record_card
 from workbench.storage import annotations
 from workbench.wording import plural
 
@@ -41,7 +41,7 @@ def render(sitting: "Sitting", counts: Mapping[str, int], why: str, dossier: Dos
         f'value="{markup.text(sitting.query)}">'
         + (
             _select("bulk", "Bulk decision", '<option value="">Decide all…</option>' + bulk)
-            if left and sitting.queue != AUDIT
+            if left and sitting.takes_bulk
             else ""
         )
         + f'<span class="rw-grow"><b>{left:,} left.</b> {markup.text(why) if dossier else ""}</span>'
@@ -58,13 +58,20 @@ def render(sitting: "Sitting", counts: Mapping[str, int], why: str, dossier: Dos
             _button(f"{markup.SIGNS[verdict]} {verdict.capitalize()}", "decide", verdict, key, f"rw-{verdict}")
             for verdict, key in _KEYS.items()
         )
+        if sitting.reader:
+            actions += '<input class="rw-grow" name="reason" data-submit="exclude" data-key="o" '
+            actions += 'aria-label="Other reason to exclude" placeholder="Other reason to exclude (O)">'
         actions += _button("Skip", "skip", key="s") + moves + _note()
         actions += '<input name="tags" data-action="save" data-key="t" aria-label="Tags" placeholder="Tags (T)" '
         actions += f'value="{markup.text(tags)}">'
-        body = record_card.render(dossier, sitting.queues.team.keywords, reason_keys=True)
+        if sitting.reader:
+            body = full_text_card.render(dossier, sitting.reader, sitting.queues.team.keywords)
+        else:
+            body = record_card.render(dossier, sitting.queues.team.keywords, reason_keys=True)
     else:
         actions = moves
-        more = "Choose another queue above, or go on." if sitting.queues.board.states else "Import records first."
+        first = "Include records on their titles and abstracts first." if sitting.reader else "Import records first."
+        more = "Choose another queue above, or go on." if sitting.queues.board.states else first
         body = markup.notice(f"Nothing is left for you in this queue. {more}", "success")
     hint = "A number key excludes the record for that criterion." if dossier else ""
     status = f'<p class="rw-quiet" role="status">{markup.text(sitting.message or hint)}&nbsp;</p>'

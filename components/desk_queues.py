@@ -4,14 +4,20 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from workbench.analysis import queues
-from workbench.analysis.queues import AUDIT, LIKELY, QUEUES, SEARCH, SECOND_LOOKS, SPECIAL
+from workbench.analysis.dossier import Dossier
+from workbench.analysis.people import NOBODY, combine
+from workbench.analysis.queues import AUDIT, FULL_TEXT, LIKELY, QUEUES, SEARCH, SECOND_LOOKS, SPECIAL
 from workbench.analysis.verdicts import State
+from workbench.protocol import Team
 
 if TYPE_CHECKING:
     from workbench.project import Project
 
 
 class DeskQueues:
+    listed = QUEUES
+    starting_order: tuple[str, ...] = (AUDIT, "disagreements", "unsure", "included")
+
     def __init__(self, project: "Project", by: str, blind: bool) -> None:
         self._project = project
         self._by = by
@@ -23,12 +29,9 @@ class DeskQueues:
 
     def refresh(self) -> None:
         project = self._project
-        self.board = project.board()
-        team = project.team
-        self.team = team.replace(blind=True) if self._blind else team
+        self._load(project.team.replace(blind=True) if self._blind else project.team)
+        team = self.team
         self.needed = team.people_needed([*project.people(), self._by] if team.removed else [])
-        self._outdated = project.outdated_protocols()
-        self.audit = dict.fromkeys(project.audit_sample())
         self._decided = [self.board.states[record_id] for record_id in self.board.decided]
         # A sampled record comes up in the audit's queue alone, where it is screened blind.
         self._closed = self.audit.keys() | {
@@ -36,7 +39,7 @@ class DeskQueues:
         }
         self.offered = {LIKELY: SPECIAL[LIKELY]}
         self.offered |= {
-            name: queue for name, queue in QUEUES.items() if not (self.team.blind and queue.tells_verdicts)
+            name: queue for name, queue in self.listed.items() if not (self.models_hidden and queue.tells_verdicts)
         }
         self.offered |= {
             name: queue for name, queue in SECOND_LOOKS.items() if name != "conflicts" or team.may_adjudicate(self._by)
@@ -45,8 +48,25 @@ class DeskQueues:
         if self._stamp != self.board.stamp:
             self._stamp, self._orders = self.board.stamp, {}
 
+    def _load(self, team: Team) -> None:
+        self.board, self.team, self.models_hidden = self._project.board(), team, team.blind
+        self._outdated = self._project.outdated_protocols()
+        self.audit = dict.fromkeys(self._project.audit_sample())
+
     def hides(self, state: State) -> bool:
         return state.id in self.audit or queues.hidden(state, self.team, self._by)
+
+    def hides_models(self, state: State) -> bool:
+        return self.hides(state)
+
+    def visible(self, dossier: Dossier) -> Dossier:
+        """As much of it as this person may see."""
+        if self.hides(dossier.state):
+            return dossier.blinded(self._by)
+        later = [entry for entry in dossier.history if entry.stage == "full_text" and entry.person != self._by]
+        if later and self.team.at("full_text").blind and not combine(dossier.history, "full_text").decided_by(self._by):
+            return dossier._replace(history=[entry for entry in dossier.history if entry not in later])
+        return dossier
 
     def done(self, ids: Iterable[int]) -> None:
         """A search lists decided records too, so it must be told which have been dealt with."""
@@ -60,14 +80,14 @@ class DeskQueues:
         return self._orders[queue]
 
     def count(self, queue: str) -> int:
-        if queue in QUEUES or queue == LIKELY:
+        if queue in self.listed or queue == LIKELY:
             order = self._order("everything" if queue == LIKELY else queue)
             return len(order) - len(order.keys() & self._closed)
         return len(self.waiting(queue))
 
     def waiting(self, queue: str) -> list[int]:
         states = self.board.states
-        if queue in QUEUES:
+        if queue in self.listed:
             return [key for key in self._order(queue) if key not in self._closed]
         if queue == LIKELY:
             return self._likeliest()
@@ -110,3 +130,34 @@ class DeskQueues:
             if (read := state.people.readings) and read[0].queue == LIKELY and not self.hides(state)
         ]
         return [kept for _, kept in sorted(firsts)]
+
+
+class FullTextQueues(DeskQueues):
+    """With no audit and no learning. People can be blind to each other while they see the agent's advice."""
+
+    listed = FULL_TEXT
+    starting_order = ("assess", "conflicts", "no_document")
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.offered = {name: queue for name, queue in self.offered.items() if name not in (LIKELY, AUDIT, "older")}
+
+    def _load(self, team: Team) -> None:
+        self.board, self.team = self._project.board(stage="full_text"), team.at("full_text")
+        self.models_hidden, self.audit = team.blind, {}
+
+    def hides(self, state: State) -> bool:
+        # Blind is the default here, so with no adjudicator named, a third person must be able to settle a conflict.
+        settles = state.people.conflict and state.people.enough(self.needed) and self.team.may_adjudicate(self._by)
+        return super().hides(state) and not settles
+
+    def hides_models(self, state: State) -> bool:
+        return self.models_hidden and self.hides(state)
+
+    def visible(self, dossier: Dossier) -> Dossier:
+        if not self.hides(dossier.state):
+            return dossier
+        blind = dossier.blinded(self._by)
+        if self.models_hidden:
+            return blind._replace(state=blind.state._replace(report=dossier.state.report))
+        return blind._replace(state=dossier.state._replace(people=NOBODY), answers=dossier.answers)

@@ -90,7 +90,7 @@ class Form:
         if values.get("key"):
             self.reviewer(project, values)
         project.set_protocol(changed)
-        return f"The {self.noun} is saved."
+        return f"The {self.noun} {'are' if self.noun.endswith('s') else 'is'} saved."
 
     def reviewer(self, project: Project, values: Values) -> Reviewer:
         assert self.caller

@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import chain, count
+from string import ascii_uppercase
 
 from workbench.errors import ProtocolError
-from workbench.protocol import Criteria, Protocol, Reviewer, Role, Round
+from workbench.protocol import Criteria, Protocol, Reviewer, Role, Round, Stage
 
 # A filter's texts, which a rename leaves alone, and its names.
 _WORD = re.compile(r""""[^"]*"|'[^']*'|“[^”]*”|`([^`]+)`|(\w[\w.-]*)""")
@@ -26,15 +28,42 @@ def criteria_of(include: str, exclude: str, saved: Criteria) -> Criteria:
 
 
 def with_reviewer(protocol: Protocol, reviewer: Reviewer, replacing: str | None) -> Protocol:
-    """A new reviewer joins the first round. The first one added takes the place of the default panel."""
+    """A new reviewer joins its stage's first round. The first to read abstracts replaces the default panel."""
     if replacing and any(entry.name == replacing for entry in protocol.declared):
         reviewers = [reviewer if entry.name == replacing else entry for entry in protocol.declared]
-        rounds = _renamed(protocol, {replacing: reviewer.name}, {}) if protocol.rounds else []
-    else:
-        reviewers = [*protocol.reviewers, reviewer]
-        rounds = list(protocol.rounds if protocol.reviewers else ())
-        rounds[:1] = [round_.replace(reviewers=[*round_.reviewers, reviewer.name]) for round_ in rounds[:1]]
-    return protocol.replace(reviewers=reviewers, rounds=rounds)
+        rounds = list(protocol.rounds)
+        if rounds and replacing != reviewer.name:
+            rounds = _renamed(spelled_out(protocol), {replacing: reviewer.name}, {})
+        return protocol.replace(reviewers=reviewers, rounds=rounds)
+    staying = protocol.declared if reviewer.reads_documents else protocol.reviewers
+    rounds = list(protocol.rounds if staying else ())
+    stage: Stage = "full_text" if reviewer.reads_documents else "abstract"
+    first = next((number for number, round_ in enumerate(rounds) if round_.stage == stage), None)
+    if first is not None:
+        rounds[first] = rounds[first].replace(reviewers=[*rounds[first].reviewers, reviewer.name])
+    elif rounds:
+        own = Round(name=free_name(protocol), reviewers=(reviewer.name,), stage=stage)
+        rounds.insert(len(rounds) if reviewer.reads_documents else 0, own)
+    return protocol.replace(reviewers=[*staying, reviewer], rounds=rounds)
+
+
+def free_name(protocol: Protocol) -> str:
+    taken = [round_.name for round_ in protocol.schedule]
+    return next(name for name in chain(ascii_uppercase, map("R{}".format, count())) if name not in taken)
+
+
+def spelled_out(protocol: Protocol) -> Protocol:
+    """A round that spans both stages becomes two, each with a name of its own, so that either can be edited."""
+    first = {round_.name for round_ in protocol.schedule if round_.stage == "abstract"}
+    later = [round_ for round_ in protocol.schedule if round_.stage == "full_text"]
+    names = {round_.name: f"{round_.name[:20]} full text" for round_ in later if round_.name in first}
+    rounds = [
+        round_.replace(name=names.get(round_.name, round_.name), sees=[names.get(each, each) for each in round_.sees])
+        if round_ in later
+        else round_
+        for round_ in protocol.schedule
+    ]
+    return protocol.replace(rounds=rounds) if names else protocol
 
 
 def without_reviewer(protocol: Protocol, name: str) -> Protocol:
@@ -46,6 +75,7 @@ def without_reviewer(protocol: Protocol, name: str) -> Protocol:
 
 def with_round(protocol: Protocol, round_: Round, replacing: str | None, move: bool = False) -> Protocol:
     """A new round comes last. With `move`, its reviewers leave the earlier rounds."""
+    protocol = spelled_out(protocol)
     if replacing and any(each.name == replacing for each in protocol.schedule):
         renamed = _renamed(protocol, {}, {replacing: round_.name})
         rounds = [round_ if old.name == replacing else new for old, new in zip(protocol.schedule, renamed, strict=True)]
@@ -62,6 +92,7 @@ def with_round(protocol: Protocol, round_: Round, replacing: str | None, move: b
 
 
 def without_round(protocol: Protocol, name: str) -> Protocol:
+    protocol = spelled_out(protocol)
     rounds = _mended([round_ for round_ in protocol.schedule if round_.name != name])
     seated = {each for round_ in rounds for each in round_.reviewers}
     if stranded := [entry.name for entry in protocol.declared if entry.name not in seated]:
@@ -76,12 +107,18 @@ def with_role(protocol: Protocol, name: str, role: Role, replacing: str | None) 
     if name != replacing and name in protocol.roles:
         raise ProtocolError(f'There is a role "{name}" already. Give this one another name.')
     roles = {name if key == replacing else key: value for key, value in protocol.roles.items()} | {name: role}
-    reviewers = [entry.replace(role=name) if entry.role == replacing else entry for entry in protocol.reviewers]
-    return protocol.replace(roles=roles, reviewers=reviewers)
+
+    def following(entry: Reviewer) -> Reviewer:
+        steps = {step: name if used == replacing else used for step, used in entry.agent.roles.items()}
+        return entry.replace(
+            role=name if entry.role == replacing else entry.role, agent=entry.agent.replace(roles=steps)
+        )
+
+    return protocol.replace(roles=roles, reviewers=[following(entry) for entry in protocol.reviewers])
 
 
 def without_role(protocol: Protocol, name: str) -> Protocol:
-    if users := [entry.name for entry in protocol.declared if entry.role == name]:
+    if users := [entry.name for entry in protocol.declared if name in (entry.role, *entry.agent.roles.values())]:
         raise ProtocolError(f'The role "{name}" is used by {", ".join(users)}. Give them another model first.')
     return protocol.replace(roles={key: role for key, role in protocol.roles.items() if key != name})
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any
 from urllib.parse import quote
@@ -12,7 +13,7 @@ from workbench.analysis.panel import Vote
 from workbench.components import answer_words, markup, record_table
 from workbench.models.exchange import CAUSES
 from workbench.protocol import Criterion
-from workbench.records import SHOWN_FIELDS, bare_doi
+from workbench.records import SHOWN_FIELDS, Record, bare_doi
 from workbench.reviewing.evidence import GATES, Finding, findings
 
 Span = tuple[int, int, str, str]  # start, end, style, and the criterion's tag
@@ -76,33 +77,48 @@ def _quotes(dossier: Dossier, field: str) -> list[Span]:
     ]
 
 
-def _text(dossier: Dossier, keywords: Sequence[str]) -> str:
-    record = dossier.record
+def _marked(dossier: Dossier, keywords: Sequence[str], field: str) -> str:
+    text = getattr(dossier.record, field) if field in SHOWN_FIELDS else dossier.record.value(field)
+    return highlight(text, _quotes(dossier, field), keywords)
 
-    def marked(field: str) -> str:
-        return highlight(
-            getattr(record, field) if field in SHOWN_FIELDS else record.value(field), _quotes(dossier, field), keywords
-        )
 
+def doi_link(record: Record) -> str:
+    doi = bare_doi(record.doi)
+    return doi and f'<a href="https://doi.org/{quote(doi)}" target="_blank" rel="noreferrer">{markup.text(doi)}</a>'
+
+
+def heading(dossier: Dossier, keywords: Sequence[str]) -> str:
+    record, marked = dossier.record, partial(_marked, dossier, keywords)
     authors = "; ".join(record.authors[:3]) + (" et al." if len(record.authors) > 3 else "")
     facts = [f"Record {record.id}", markup.text(authors), markup.text(record.journal)]
-    facts += map(marked, ("year", "language", "publication_type"))
-    if doi := bare_doi(record.doi):
-        facts.append(f'<a href="https://doi.org/{quote(doi)}" target="_blank" rel="noreferrer">{markup.text(doi)}</a>')
+    facts += [*map(marked, ("year", "language", "publication_type")), doi_link(record)]
+    return (
+        f'<h3 class="rw-title rw-text">{marked("title") or "(no title)"}</h3>'
+        f'<p class="rw-quiet">{" · ".join(filter(None, facts))}</p>'
+    )
+
+
+def abstract(dossier: Dossier, keywords: Sequence[str]) -> str:
+    marked = partial(_marked, dossier, keywords)
     # Another column is shown only where a reviewer quotes it.
     inputs = dict.fromkeys(column for vote, _ in dossier.answers for column in vote.seat.reviewer.shown_columns)
     quoted = [column for column in inputs if column not in SHOWN_FIELDS and _quotes(dossier, column)]
     flag = "This text seems to give orders to the reviewer. Judge it by the criteria alone."
     return (
-        f'<h3 class="rw-title rw-text">{marked("title") or "(no title)"}</h3>'
-        f'<p class="rw-quiet">{" · ".join(filter(None, facts))}</p>'
-        + (markup.notice(flag, "warning") if dossier.state.member.flagged else "")
+        (markup.notice(flag, "warning") if dossier.state.member.flagged else "")
         + f'<p class="rw-text rw-abstract">{marked("abstract") or "<i>This record has no abstract.</i>"}</p>'
         + "".join(f'<p class="rw-text"><b>{markup.text(column)}</b>: {marked(column)}</p>' for column in quoted)
     )
 
 
-def _cell(dossier: Dossier, vote: Vote, body: dict[str, Any], criterion: Criterion) -> str:
+def reason_button(number: int, criterion: Criterion, label: str) -> str:
+    key = f' data-key="{number}"' if number < 10 else ""
+    hint = f'title="Exclude for this reason" aria-label="Exclude for reason {number}"'
+    button = f'<button data-action="reason" data-value="{criterion.key}"{key} {hint}>{number}</button>'
+    return f'<div class="rw-reason">{button}<span>{label}</span></div>'
+
+
+def cell(dossier: Dossier, vote: Vote, body: dict[str, Any], criterion: Criterion) -> str:
     if (probability := body.get(f"{criterion.key}_probability")) is not None:
         return f'{answer_words.chance(probability)} <span class="rw-quiet">likely met</span>'
     if vote.seat.reviewer.api == "decision" and criterion.key in (body.get("refused") or ()):
@@ -127,11 +143,8 @@ def _grid(dossier: Dossier, reason_keys: bool) -> str:
     for number, criterion in enumerate(dossier.panel.protocol.criteria_for(dossier.panel.stage).numbered(), 1):
         label = f"<b>{_tag(criterion.key)}</b> {markup.text(criterion.text)}"
         if reason_keys:
-            key = f' data-key="{number}"' if number < 10 else ""
-            hint = f'title="Exclude for this reason" aria-label="Exclude for reason {number}"'
-            button = f'<button data-action="reason" data-value="{criterion.key}"{key} {hint}>{number}</button>'
-            label = f'<div class="rw-reason">{button}<span>{label}</span></div>'
-        rows.append([label, *(_cell(dossier, vote, body, criterion) for vote, body in answers)])
+            label = reason_button(number, criterion, label)
+        rows.append([label, *(cell(dossier, vote, body, criterion) for vote, body in answers)])
     chances = [body.get("include_probability") for _, body in answers]
     if any(chance is not None for chance in chances):
         rows.append(["Probability of inclusion", *("" if p is None else answer_words.chance(p) for p in chances)])
@@ -146,7 +159,7 @@ def _grid(dossier: Dossier, reason_keys: bool) -> str:
     return markup.raw_table(header, rows) if rows else ""
 
 
-def _other_answers(dossier: Dossier) -> str:
+def other_answers(dossier: Dossier) -> str:
     """What the reviewers that do not screen said."""
     parts = []
     for vote, body in dossier.answers:
@@ -158,7 +171,7 @@ def _other_answers(dossier: Dossier) -> str:
     return f'<div class="rw-others">{"".join(parts)}</div>' if parts else ""
 
 
-def _reasoning(dossier: Dossier) -> str:
+def reasoning(dossier: Dossier) -> str:
     lines = []
     for vote, body in dossier.answers:
         said = "" if vote.seat.reviewer.kind == "custom" else str(body.get("reasoning") or "")
@@ -173,7 +186,7 @@ def _reasoning(dossier: Dossier) -> str:
     return markup.details("Reasoning (W)", "".join(lines), name="reasoning") if lines else ""
 
 
-def _history(dossier: Dossier) -> str:
+def history(dossier: Dossier) -> str:
     events = []
     for decision in dossier.history:
         what = "undid a decision" if decision.undoes else decision.verdict or "withdrew their decision"
@@ -201,6 +214,7 @@ def render(dossier: Dossier, keywords: Sequence[str] = (), reason_keys: bool = F
         people = "; ".join(f"{decision.person}: {decision.verdict}" for decision in state.people.standing)
         by = f" ({people})" if people else " (the panel)" if state.decided_by else ""
         standing = f"Verdict now: {markup.badge(state.verdict)}{markup.text(by)}"
-    side = f"<p>{standing}</p>{_grid(dossier, reason_keys)}{_other_answers(dossier)}"
-    side += _reasoning(dossier) + _history(dossier)
-    return f'<div class="rw-card" data-record="{state.id}"><div>{_text(dossier, keywords)}</div><div>{side}</div></div>'
+    side = f"<p>{standing}</p>{_grid(dossier, reason_keys)}{other_answers(dossier)}"
+    side += reasoning(dossier) + history(dossier)
+    text = heading(dossier, keywords) + abstract(dossier, keywords)
+    return f'<div class="rw-card" data-record="{state.id}"><div>{text}</div><div>{side}</div></div>'

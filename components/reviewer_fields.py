@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from workbench.components import model_fields
+from workbench.components import agent_fields, model_fields
 from workbench.components.forms import OWN, Field, Test, Values, both, holds, template_fields
 from workbench.components.model_fields import (
     COLUMN,
@@ -14,7 +14,7 @@ from workbench.components.model_fields import (
     is_chat,
     is_decision,
 )
-from workbench.components.row_fields import ONE_A_LINE, TABLES
+from workbench.components.row_fields import ASKED, ONE_A_LINE, TABLES
 from workbench.protocol import clashes, templates
 from workbench.protocol.parts import IDEOLOGIES
 from workbench.protocol.reviewer import SEMANTIC
@@ -22,6 +22,7 @@ from workbench.records import SHOWN_FIELDS
 
 KINDS = {
     "screening": "Screen against the criteria",
+    "evidence": "Read full texts and show its evidence",
     "scoring": "Score on a scale",
     "abstraction": "Extract data",
     "classifier": "Classify",
@@ -30,7 +31,9 @@ KINDS = {
     "text": "Write text",
     "custom": "Answer as defined in Python",
 }
-GROUPS = PROMPT, SHOWN, PERSONA, VOTE, _ = ("Prompt", "What it is shown", "Persona", "Vote", LIMITS)
+PROMPT, SHOWN, PERSONA, VOTE = ("Prompt", "What it is shown", "Persona", "Vote")
+GROUPS = (PROMPT, SHOWN, *agent_fields.GROUPS, PERSONA, VOTE, LIMITS)
+_JOBS = {"criteria": "The full-text criteria", "questions": "My own questions", "summary": "A summary with citations"}
 _TASK_FIRST = ("scoring", "text", "custom")
 _ALSO_READABLE = ("authors", "journal", "keywords", "doi")
 _QUOTING = ("screening", "abstraction")
@@ -55,6 +58,10 @@ def _providers(values: Values) -> list[str]:
 def _kinds(values: Values) -> dict[str, str]:
     offered = clashes.DECISION_KINDS if is_decision(values) else KINDS
     return {kind: KINDS[kind] for kind in offered if kind != "custom" or "answer_model" in values["code"]}
+
+
+def _may_vote(values: Values) -> bool:
+    return not calls_model(values) or values["kind"] not in ("text", "evidence")
 
 
 def _column_or_none(values: Values) -> dict[str, str]:
@@ -111,8 +118,26 @@ FIELDS = (
         Field("labels", "Labels", "lines", ONE_A_LINE, example="trial: people were randomised\ncohort\nreview"),
         Field("multiple", "A record can have several labels", "switch"),
         Field("rubric", "Rubric", "rows", "It judges the record or, in a round that sees earlier ones, their answers."),
-        Field("questions", "Questions", "rows"),
+        Field("questions", "Questions", "rows", applies=holds("kind", "questions")),
     ),
+    Field("job", "What it answers", "choice", "It advises, and people decide.", _JOBS, agent_fields.is_evidence),
+    Field(
+        "asked",
+        "Questions",
+        "rows",
+        "Each is answered pass, fail, not applicable or needs review.",
+        applies=both(agent_fields.is_evidence, holds("job", "questions")),
+        rows=ASKED.rows,
+    ),
+    Field(
+        "full_text",
+        "Read the attached full texts",
+        "switch",
+        "It then works at the full-text stage, on the records that were included.",
+        applies=lambda values: is_chat(values) and values["kind"] != "evidence",
+        group=lambda values: "" if values["kind"] == "abstraction" else SHOWN,
+    ),
+    *agent_fields.FIELDS,
     *_of_models(PROMPT, Field("rules", "Rules", "lines", example="Give the lowest score if there is no control group")),
     *_of_chat(
         PROMPT,
@@ -168,7 +193,7 @@ FIELDS = (
         ),
     ),
     *(
-        replace(field, group=VOTE, applies=both(lambda v: not calls_model(v) or v["kind"] != "text", field.applies))
+        replace(field, group=VOTE, applies=both(_may_vote, field.applies))
         for field in (
             Field("vote_by", "How its answer becomes a verdict", "choice", "Any other answer is unsure.", _VOTES),
             Field("vote_output", "Output that votes", help="Blank uses its first.", applies=_votes),

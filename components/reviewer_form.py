@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from workbench.components import forms, line_lists, model_fields, protocol_edits, summaries
+from workbench.components import agent_fields, forms, line_lists, model_fields, protocol_edits, summaries
 from workbench.components.forms import OWN, Form, Values
 from workbench.components.model_fields import COLUMN, EMBEDDED, ROLE
 from workbench.components.reviewer_fields import FIELDS, GROUPS
-from workbench.components.row_fields import TABLES
+from workbench.components.row_fields import ASKED, TABLES
 from workbench.errors import ProtocolError
 from workbench.protocol import Protocol, Reviewer, Role, Survey, Voting, outputs, templates
 from workbench.records import SHOWN_FIELDS
@@ -29,11 +29,13 @@ def form(protocol: Protocol, columns: Sequence[str], original: Reviewer | None) 
         changed, name = applied(current, values), values["name"].strip()
         return changed.seated(next(each for each in changed.schedule if name in each.reviewers), name)
 
+    later = [name for round_ in protocol.schedule if round_.stage == "full_text" for name in round_.reviewers]
+    staged = original and original.name in later
     return Form(
         "Edit the reviewer" if original else "Add a reviewer",
         "reviewer",
         FIELDS,
-        values_of(original) | {"roles": protocol.roles, "columns": columns},
+        values_of(original) | {"roles": protocol.roles, "columns": columns} | ({"acts": True} if staged else {}),
         applied,
         GROUPS,
         lambda values: _notes(values, original),
@@ -76,13 +78,16 @@ def values_of(reviewer: Reviewer | None) -> dict[str, Any]:
         values[key] = table.write(getattr(source, key)) or ([dict(table.rows.blank)] if essential else [])
     for key, names in _TEMPLATES.items():
         values |= forms.template_values(key, getattr(source, key), names)
-    values |= _persona_values(source) | _vote_values(source.vote)
+    values |= _persona_values(source) | _vote_values(source.vote) | agent_fields.values_of(source.agent)
     values |= {
+        "job": "summary" if source.summary else "questions" if source.questions else "criteria",
+        "asked": ASKED.write(source.questions) or [dict(ASKED.rows.blank)],
+        "acts": bool(source.tools or source.agent.settings()),
         "reasoning": source.reasoning or "",
         "scale": line_lists.write(source.scale, source.scale_descriptions, typed=True),
         "labels": line_lists.write(source.labels, source.labels),
         "inputs": list(source.shown_columns),
-        "code": {setting: str(code) for setting, code in source.code},
+        "code": {setting: ", ".join(str(c) for s, c in source.code if s == setting) for setting, _ in source.code},
         "roles": {},
         "columns": (),
     }
@@ -135,6 +140,11 @@ def _settings(values: Values) -> dict[str, Any]:
         settings["kind"] = "column"
     elif values["provider"] in EMBEDDED:
         settings["model"] = EMBEDDED[values["provider"]]
+    settings |= {"agent": agent_fields.agent_of(values), "summary": typed.get("job") == "summary"}
+    if "asked" in typed:
+        settings["questions"] = ASKED.read(typed["asked"])
+        if not settings["questions"]:
+            raise ProtocolError("Write at least one question, or let it answer the full-text criteria.")
     if "scale" in typed:
         settings["scale"], settings["scale_descriptions"] = line_lists.read_scale(typed["scale"])
     if "labels" in typed:

@@ -1,15 +1,14 @@
 """The forms that arrange a panel: a preset, one round, and the verdict rule."""
 
-from itertools import chain, count
-from string import ascii_uppercase
+from collections.abc import Sequence
 from typing import Any
 
 from workbench.components import forms, protocol_edits
-from workbench.components.forms import Field, Form, Values, holds
+from workbench.components.forms import Field, Form, Values, both, holds
 from workbench.errors import ProtocolError
 from workbench.protocol import Protocol, Round, templates
 from workbench.protocol.presets import PRESETS
-from workbench.protocol.rounds import SO_FAR, WHEN
+from workbench.protocol.rounds import SO_FAR, WHEN, Output
 
 RULES = {
     "unanimous": "Unanimous: any difference goes to a person",
@@ -23,6 +22,7 @@ _WHEN = {
     "unsure": "Records that are still unsure",
     "filter": "Records that pass a filter",
 }
+_STAGES = {"abstract": "Titles and abstracts", "full_text": "Full texts"}
 _MORE = "Task and rule"
 
 
@@ -45,7 +45,7 @@ def describe_rule(protocol: Protocol) -> str:
 
 
 def preset_form(protocol: Protocol) -> Form:
-    names = [reviewer.name for reviewer in protocol.declared]
+    names = [reviewer.name for reviewer in protocol.declared if not reviewer.reads_documents]
     seated = [name for round_ in protocol.schedule if round_.stage == "abstract" for name in round_.reviewers]
     deciders = [each.name for each in protocol.panel if (each.api, each.kind) == ("decision", "screening")]
 
@@ -82,26 +82,44 @@ def preset_form(protocol: Protocol) -> Form:
 
 
 def round_form(protocol: Protocol, original: Round | None) -> Form:
-    taken, names = [each.name for each in protocol.schedule], [each.name for each in protocol.declared]
-    free = next(name for name in chain(ascii_uppercase, map("R{}".format, count())) if name not in taken)
-    source = original or Round(name=free, reviewers=tuple(names[:1]))
-    placed = protocol if original else protocol.model_copy(update={"rounds": (*protocol.schedule, source)})
-    earlier = [each.name for each in placed.schedule[: placed.schedule.index(source)] if each.stage == source.stage]
-    whens = {key: label for key, label in _WHEN.items() if earlier or key in ("always", "filter")}
+    protocol = protocol_edits.spelled_out(protocol)
+    names = [each.name for each in protocol.declared]
+    source = original or Round(name=protocol_edits.free_name(protocol), reviewers=tuple(names[:1]))
+    before = protocol.schedule[: protocol.schedule.index(original)] if original else protocol.schedule
+    # Each stage has a field of its own for the rounds that it can see.
+    sees = {stage: "sees" if stage == source.stage else f"sees_{stage}" for stage in _STAGES}
+
+    def earlier(values: Values) -> list[str]:
+        return [each.name for each in before if each.stage == values["stage"]]
+
+    def whens(values: Values) -> dict[str, str]:
+        return {key: label for key, label in _WHEN.items() if earlier(values) or key in ("always", "filter")}
+
     hint = "Comparisons joined by and, or and not. Put text in quotes."
     fields = (
         Field("name", "Name of the round"),
-        Field("when", "Which records it reads", "choice", options=whens),
+        Field("stage", "Stage", "choice", "Only an LLM can read full texts.", _STAGES),
+        Field("when", "Which records it reads", "choice", options=whens, strict=True),
         Field("filter", "Filter", "lines", hint, applies=holds("when", "filter"), example="year >= 2015"),
         Field("reviewers", "Reviewers", "several", options=names),
         Field("move", "Take them out of the earlier rounds", "switch", applies=lambda values: not original),
-        Field("sees", "Rounds whose answers it sees", "several", options=earlier, applies=lambda values: bool(earlier)),
+        *(
+            Field(
+                key,
+                "Rounds whose answers it sees",
+                "several",
+                "",
+                earlier,
+                both(holds("stage", stage), lambda values: bool(earlier(values))),
+            )
+            for stage, key in sees.items()
+        ),
         *forms.template_fields(
             "combination",
             "How it uses those answers",
             templates.COMBINATIONS,
             "previous_responses",
-            applies=lambda values: bool(values["sees"]),
+            applies=lambda values: bool(values[sees[values["stage"]]]),
         ),
         Field("task", "Task", "lines", "For the reviewers that have none of their own.", group=_MORE),
         Field("instructions", "Further instructions", "lines", "For those that have none of their own.", group=_MORE),
@@ -111,6 +129,7 @@ def round_form(protocol: Protocol, original: Round | None) -> Form:
     start = source.model_dump(mode="json") | forms.template_values(
         "combination", source.combination, templates.COMBINATIONS
     )
+    start |= {key: [] for key in sees.values() if key != "sees"}
     start |= {"when": "filter" if filtered else source.when, "filter": source.when if filtered else ""}
     start |= {"rule": source.rule or "", "move": True, "reviewers": list(source.reviewers) if original else []}
 
@@ -119,24 +138,35 @@ def round_form(protocol: Protocol, original: Round | None) -> Form:
         if typed["when"] == "filter" and not typed.get("filter", "").strip():
             raise ProtocolError("Write the filter, or choose other records for this round.")
         settings = {key: value for key, value in typed.items() if key in Round.model_fields}
-        settings |= {"name": values["name"].strip(), "when": typed.get("filter", typed["when"]), "stage": source.stage}
+        settings |= {"name": values["name"].strip(), "when": typed.get("filter", typed["when"])}
+        settings["sees"] = typed.get(sees[values["stage"]], ())
         round_ = Round(**settings | {"combination": forms.template_of("combination", typed)})
         return protocol_edits.with_round(current, round_, original.name if original else None, values["move"])
 
     def notes(values: Values) -> dict[str, str]:
         leaving = values["reviewers"] if values["move"] and not original else ()
-        outputs = [each for each in placed.outputs_before(source).values() if each.reviewer not in leaving]
+        outputs = [each for each in _outputs(protocol, before, values["stage"]) if each.reviewer not in leaving]
         known = dict.fromkeys(protocol_edits.in_filter(f"{each.reviewer}.{each.key}") for each in outputs)
         lines = ["A filter can read any column of your data, such as year."]
-        if earlier:
+        if earlier(values):
             lines += [
                 f"Of the rounds so far: {', '.join(SO_FAR)}.",
                 f"Of each reviewer: {', '.join(known) or 'nothing'}.",
-                f'Put "{earlier[0]}." before a reviewer\'s name for its answer in that round.',
+                f'Put "{earlier(values)[0]}." before a reviewer\'s name for its answer in that round.',
             ]
         return {"filter": "\n".join(lines)}
 
     return Form("Edit the round" if original else "Add a round", "round", fields, start, applied, (_MORE,), notes)
+
+
+def _outputs(protocol: Protocol, before: Sequence[Round], stage: str) -> list[Output]:
+    """What a round of this stage could read if it came after those rounds."""
+    last = next((each for each in reversed(before) if each.stage == stage), None)
+    if not last:
+        return []
+    probe = last.replace(name=protocol_edits.free_name(protocol))
+    placed = protocol.replace(rounds=(*before, probe, *protocol.schedule[len(before) :]))
+    return list(placed.outputs_before(probe).values())
 
 
 def rule_form(protocol: Protocol) -> Form:

@@ -110,6 +110,21 @@ _EXAMPLES = Rows(
     fetch_label="Pick from people's decisions",
     fetch=_from_decisions,
 )
+_ASKED = Rows(
+    "question",
+    (
+        _NAME,
+        Field("text", "Question", "lines", example="Were the assessors blinded?"),
+        Field("notes", "Notes, if any", "lines", example="Blinding of the participants does not count"),
+    ),
+    {"name": "", "text": "", "notes": ""},
+)
+# An evidence reviewer's questions, which are all answered pass or fail.
+ASKED = Table(
+    _ASKED,
+    lambda questions: [{"name": name, "text": each.text, "notes": each.notes} for name, each in questions.items()],
+    lambda typed: {name: Question(**row) for name, row in _by_name(_ASKED, typed).items()},
+)
 _PROMPTS = Rows("prompt", (Field("name", "Step"), Field("text", "Its prompt", "lines")), {}, _our_steps)
 TABLES = {
     "fields": _parts(

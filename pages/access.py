@@ -12,7 +12,7 @@ from workbench.pages.sign_in_file import Role, SignIn
 
 FILE: list[Path] = []  # the sign-in file named on the command line, if one was
 # Any other page is for owners, so a new page is closed until it is added here.
-_SCREENERS_PAGES = ("results", "adjudicate", "report")
+_SCREENERS_PAGES = ("results", "adjudicate", "full_text", "report")
 
 
 def required() -> bool:

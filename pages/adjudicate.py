@@ -1,33 +1,10 @@
 """Adjudicate: the desk, where a person decides one record at a time."""
 
-from typing import Any
-
 import streamlit as st
 
-from workbench.components import desk_markup, screen
-from workbench.components.desk import Sitting
-from workbench.pages import access, session, viewer
+from workbench.components import screen
+from workbench.pages import desk, session, viewer
 from workbench.project import Project
-
-_SCRIPT = (
-    desk_markup.SCRIPT
-    + """
-export default function ({ data, parentElement, setStateValue }) {
-  parentElement.send = (event) => setStateValue("event", event);
-  if (!parentElement.desk) {
-    const root = parentElement.appendChild(document.createElement("div"));
-    const keys = {
-      addEventListener: (type, handler) => document.addEventListener(type, function heard(event) {
-        if (root.isConnected) handler(event);
-        else document.removeEventListener(type, heard);
-      }),
-    };
-    parentElement.desk = mountDesk(root, keys, (event) => parentElement.send(event));
-  }
-  parentElement.desk.show(data);
-}
-"""
-)
 
 
 def render(project: Project) -> None:
@@ -40,22 +17,9 @@ def render(project: Project) -> None:
             screen.notice("There are no records to decide yet.")
             session.link("data", "Upload records")
         return
-    sitting = st.session_state.get("sitting")
-    if not sitting or (sitting.project.path, sitting.by) != (project.path, name):
-        sitting = st.session_state["sitting"] = Sitting(project, name, explain=access.explain)
+    sitting = desk.sit(project, "abstract")
     if record_id := st.session_state.pop("open_record", None):
         sitting.handle(sitting.view() | {"action": "search", "value": f"#{record_id}"})
     with st.sidebar:
-        if not access.required():
-            st.text(f"Deciding as {name}")
         session.link("recall", "Can I stop yet?")
-    _desk(sitting, st.components.v2.component("desk", js=_SCRIPT, isolate_styles=False))
-
-
-@st.fragment(run_every=1)
-def _desk(sitting: Sitting, mount: Any) -> None:
-    with screen.explained():
-        session.require("adjudicate", sitting.project)  # a fragment runs without the page's own check
-        if event := st.session_state.get("desk", {}).get("event"):
-            sitting.handle(event)
-        mount(key="desk", data=sitting.view(), on_event_change=lambda: None)
+    desk.show(sitting, "adjudicate")

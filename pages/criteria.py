@@ -5,15 +5,13 @@ from functools import partial
 
 import streamlit as st
 
-from workbench.components import consent, markup, protocol_edits, reviewer_form, screen, summaries
+from workbench.components import consent, markup, protocol_edits, reviewer_form, screen, stage_forms, summaries
 from workbench.components.forms import Form
 from workbench.errors import ProtocolError
 from workbench.pages import editor, roles, rounds, session
 from workbench.pages.consent import pending
 from workbench.project import Project
-from workbench.protocol import Gates, Protocol, Reviewer
-from workbench.protocol.protocol import LOWEST_QUOTE_THRESHOLD
-from workbench.reviewing.evidence import GATES
+from workbench.protocol import Protocol, Reviewer
 
 
 def render(project: Project) -> None:
@@ -27,8 +25,11 @@ def render(project: Project) -> None:
     saved = _criteria(project, protocol)
     _reviewers(project, protocol)
     rounds.render(project, protocol)
-    if any(reviewer.quotes for reviewer in protocol.panel):
-        _gates(project, protocol)
+    if stage_forms.gated(protocol):
+        gates = partial(stage_forms.gates_form, protocol)
+        editor.entry(project, "gates", "Gates", stage_forms.describe_gates(protocol), gates, None)
+    later = partial(stage_forms.full_text_form, protocol)
+    editor.entry(project, "full_text", "Full-text stage", stage_forms.describe_full_text(protocol), later, None)
     if any(reviewer.is_llm for reviewer in protocol.panel) or protocol.roles:
         roles.render(project, protocol)
     _file(project, protocol)
@@ -79,7 +80,7 @@ def _criteria(project: Project, protocol: Protocol) -> bool:
 def _reviewers(project: Project, protocol: Protocol) -> None:
     st.subheader("Reviewers", anchor=False)
     if any(reviewer.is_embedded for reviewer in protocol.panel):
-        default = "" if protocol.reviewers else " The first reviewer that you add takes their place."
+        default = "" if protocol.reviewers else " The first reviewer of abstracts that you add takes their place."
         screen.notice(summaries.EMBEDDED_NOTE + default)
     for declared, resolved in zip(protocol.declared, protocol.panel, strict=True):
         editor.entry(
@@ -111,19 +112,6 @@ def _adopt(project: Project, protocol: Protocol, label: str, primary: bool = Fal
             project.set_protocol(protocol, trust=agreed)
             return True
     return False
-
-
-def _gates(project: Project, protocol: Protocol) -> None:
-    with st.expander("Gates: when a model's verdict goes to a person"), st.form("gates", border=False):
-        st.write("A reviewer's verdict becomes unsure in each case that is ticked. Changing these asks no model again.")
-        ticked = {name: st.checkbox(label, getattr(protocol.gates, name)) for name, label in GATES.items()}
-        label = "How closely a quote must match the record (1 is exact)"
-        threshold = st.slider(label, LOWEST_QUOTE_THRESHOLD, 1.0, protocol.gates.quote_threshold, 0.05)
-        if st.form_submit_button("Save gates"):
-            with screen.explained():
-                project.set_protocol(protocol.replace(gates=Gates(**ticked, quote_threshold=threshold)))
-                screen.flash("The gates are saved.")
-                st.rerun()
 
 
 def _earlier(project: Project, protocol: Protocol) -> None:

@@ -13,6 +13,7 @@ from workbench.protocol import Protocol
 def render(project: Project, protocol: Protocol) -> None:
     if not round_forms.arrangeable(protocol):
         return
+    protocol = protocol_edits.spelled_out(protocol)
     st.subheader("Rounds", anchor=False)
     several = len(protocol.schedule) > 1
     for round_ in protocol.schedule:

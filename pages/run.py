@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from workbench.analysis.verdicts import Tally, tally
-from workbench.components import screen, summaries
+from workbench.analysis.verdicts import Tally
+from workbench.components import screen, summaries, workload
 from workbench.pages import consent, session
 from workbench.project import Project
 from workbench.protocol import Protocol
@@ -15,18 +15,25 @@ def render(project: Project) -> None:
     if not project.counts()[0]:
         screen.notice("There are no records to review yet.")
         session.link("data", "Upload records")
-    elif not protocol.criteria.numbered() and any(reviewer.reads_criteria for reviewer in protocol.panel):
+    elif any(
+        protocol.reviewer(name).reads_criteria and not protocol.criteria_for(round_.stage).numbered()
+        for round_ in protocol.schedule
+        for name in round_.reviewers
+    ):
         screen.notice("The reviewers need criteria first.")
         session.link("criteria", "Write your criteria")
     elif progress and progress.running:
         _live(project)
     elif not consent.pending(project):
-        counts = tally(project.board().states.values())
+        stages = workload.boards(project)
+        counts = workload.count(stages)
         left = counts.reviews["pending"] + counts.reviews["failed"]
         if progress and not (left and progress.state == "done"):
             st.html(summaries.progress(progress))
         if counts.reviews["done"]:
             session.link("results", "Next: see the results")
+        if len(stages) > 1:
+            session.link("full_text", "Attach and assess the full texts")
         if counts.failures:
             st.subheader("Failures", anchor=False)
             st.write("These records are marked unsure. Running again retries them.")
@@ -45,7 +52,7 @@ def _live(project: Project) -> None:
         session.require("run", project)  # a fragment runs without the page's own check
         project.stop()
     if progress.failed:
-        st.html(summaries.failures(tally(project.board().states.values())))
+        st.html(summaries.failures(workload.count(workload.boards(project))))
 
 
 def _start(project: Project, protocol: Protocol, counts: Tally) -> None:

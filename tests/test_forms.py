@@ -1,15 +1,31 @@
 import pytest
 from pydantic import BaseModel
 
-from workbench.components import line_lists, protocol_edits, reviewer_form, role_forms, round_forms
+from workbench.components import line_lists, protocol_edits, reviewer_form, role_forms, round_forms, stage_forms
 from workbench.components.reviewer_fields import FIELDS
 from workbench.components.reviewer_form import reviewer_of, values_of
 from workbench.errors import ProtocolError
 from workbench.protocol import Criteria, Protocol, Reviewer, Role, Round
+from workbench.protocol.agent import Agent, PassageSearch
 
 CHAT = {"model": "openai/x"}
 DECISION = {"model": "typesafe/jev-latest", "api": "decision"}
 AWKWARD = {"ratio: high": "two\nlines", '"quoted"': " padded ", "- dash": "a: b", "1": "", "a, b": "${x} $5"}
+AGENT = {
+    **dict.fromkeys(("compact", "split", "hints", "calendar", "verify", "may_read"), False),
+    **dict.fromkeys(("inline", "use_notes", "gatherers", "signatures_first", "metadata_only"), True),
+    **dict.fromkeys(("max_steps", "keep_results", "max_claims", "gatherer_steps", "judge_steps"), 7),
+    "at_limit": "tool",
+    "fallback_tool": "timeline",
+    "fallback_arguments": {},
+    "token_budget": 5000,
+    "document_tools": ["timeline", "read_document"],
+    "blocked_input": ["a b", "c"],
+    "blocked_output": ["d"],
+    "roles": {"verify": "fast"},
+    "search": {"semantic": False, "embedding_model": "/m", "passage_size": 300, "results": 2, "candidates": 9}
+    | {"synonyms": [["stroke", "CVA"], ["1,2-diol", "glycol"]], "rerank": True, "reranker": "/r"},
+}
 SETTABLE = [
     CHAT,
     {"model": "local/semantic", "model_folder": "/models"},
@@ -63,6 +79,9 @@ SETTABLE = [
     },
     {"model": "mine", "api": "decision", "api_base": "http://127.0.0.1:1"},
     {"role": "fast", "model_args": {"temperature": 1}, "max_concurrent_requests": 2},
+    CHAT | {"kind": "evidence", "summary": True, "agent": {"at_limit": "message", "fallback_message": "Too long"}},
+    CHAT | {"kind": "evidence", "questions": {"blind": {"text": "Blind?", "notes": "Assessors"}}, "agent": AGENT},
+    CHAT | {"kind": "abstraction", "fields": {"n": "int"}, "full_text": True, "agent": {"inline": False}},
 ]
 
 
@@ -81,6 +100,7 @@ KEPT = [
     {"model": "azure/x", "model_args": {"temperature": "warm"}},
     {"model": "local/keywords", "persona": "unused", "timeout": 3},
     {"model": "other/x", "api": "decision", "reasoning": "none"},
+    CHAT | {"kind": "evidence", "agent": {"input_guardrails": [noted], "use_notes": True}},
 ]
 
 
@@ -110,8 +130,11 @@ def test_the_fields_alone_can_say_it(settings):
 
 def test_those_cases_cover_every_setting_that_is_not_python():
     covered = {key for settings in SETTABLE for key in Reviewer(name="a", **settings).settings()}
-    python = {"answer_model", "answer_keys", "context_function", "on_start", "on_finish", "on_error"}
+    python = {"answer_model", "answer_keys", "context_function", "on_start", "on_finish", "on_error", "tools"}
     assert Reviewer.model_fields.keys() - covered == python
+    checks = {"input_guardrails", "output_guardrails", "context_checks"}
+    assert Agent.model_fields.keys() - AGENT.keys() == {"fallback_message", *checks}
+    assert PassageSearch.model_fields.keys() == AGENT["search"].keys()
 
 
 def test_a_new_reviewer_sees_few_fields_and_a_decision_model_none_that_it_refuses():
@@ -192,3 +215,40 @@ def test_criteria_lose_their_typed_numbers_and_untouched_ones_stay_to_the_letter
     assert protocol_edits.criteria_of(protocol_edits.numbered_lines(before.include), "", before) == before
     typed = protocol_edits.criteria_of("1. Adults\n\n- 2.5 mg or more\n18 or older", "2) Reviews", before)
     assert typed == Criteria(include=["Adults", "2.5 mg or more", "18 or older"], exclude=["Reviews"])
+
+
+def test_an_edit_of_the_agent_keeps_its_python_and_reads_what_was_typed():
+    agent = Reviewer(name="a", **KEPT[-1])
+    typed = {"agent_max_steps": "4", "search_synonyms": "stroke, CVA\n\nwalk,gait", "agent_inline": "true"}
+    edited = reviewer_of(values_of(agent) | typed, agent).agent
+    search = {"synonyms": [["stroke", "CVA"], ["walk", "gait"]]}
+    assert edited == agent.agent.replace(max_steps=4, inline=True, search=search)
+    assert edited.input_guardrails[0].target is noted
+    with pytest.raises(ProtocolError, match="at least one question"):
+        reviewer_of(values_of(agent) | {"job": "questions"}, agent)
+    assert reviewer_of(values_of(agent) | {"kind": "screening"}, agent).agent.settings().keys() == {"input_guardrails"}
+
+
+def test_an_evidence_reviewer_joins_the_default_panel_and_its_round_can_be_edited():
+    protocol = protocol_edits.with_reviewer(Protocol(), Reviewer(name="agent", kind="evidence", **CHAT), None)
+    assert [round_.reviewers for round_ in protocol.schedule] == [("semantic", "keywords"), ("agent",)]
+    protocol = protocol_edits.with_reviewer(protocol, Reviewer(name="b", **CHAT), None)
+    added = {"stage": "full_text", "reviewers": ["b"], "when": "unsure", "sees_full_text": ["A full text"]}
+    protocol = saved(round_forms.round_form(protocol, None), protocol, **added)
+    assert [(each.name, each.stage, each.sees) for each in protocol.schedule] == [
+        ("A", "abstract", ()),
+        ("A full text", "full_text", ()),
+        ("B", "full_text", ("A full text",)),
+    ]
+
+
+def test_the_gates_and_full_text_forms_change_only_what_they_show():
+    protocol = named("a", gates={"unread": False, "confidence_threshold": 0.9})
+    gates = saved(stage_forms.gates_form(protocol), protocol, contradiction=False).gates
+    assert gates == protocol.gates.replace(contradiction=False)
+    form = stage_forms.full_text_form(protocol)
+    assert saved(form, protocol) == protocol
+    own = saved(form, protocol, which="own", include="1. Blinded", as_of="2024-02-29", time_zone="Europe/London")
+    assert own.criteria_for("full_text").include == ("Blinded",) and str(own.as_of) == "2024-02-29"
+    with pytest.raises(ProtocolError, match="year-month-day"):
+        saved(form, protocol, as_of="March")

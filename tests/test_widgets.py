@@ -2,12 +2,12 @@ import threading
 
 import ipywidgets as w
 import pytest
-from scripted import error
+from scripted import error, honest
 from support import column, llm, protocol, studies, until
 
 from workbench import Project, Team
 from workbench.storage import home
-from workbench.widgets import Dashboard, Desk, ProtocolEditor, RunMonitor, Workbench, base
+from workbench.widgets import Ask, Dashboard, Desk, FullText, ProtocolEditor, RunMonitor, Workbench, base
 
 
 @pytest.fixture(autouse=True)
@@ -180,3 +180,41 @@ def test_a_received_project_asks_for_consent(project, server, tmp_path, kind):
     assert f"read {tmp_path}" in widget.consent.listing.value
     click(widget, "I trust this protocol, and agree")
     assert not widget.project.permissions() and not widget.consent.listing.value
+
+
+def test_full_texts_are_attached_set_aside_and_grouped(scored):
+    scored.decide(1, "include", by="me")
+    widget = FullText(scored, by="me")
+    assert "Study 4 of" in widget.missing.value
+    widget.upload.value = [{"name": "scan.txt", "content": memoryview(b"Nothing here names any record at all.")}]
+    assert "Waiting for you" in widget.message.value and not scored.documents()
+    next(each for each in descendants(widget) if getattr(each, "description", "") == "It belongs to").value = 4
+    click(widget, "Attach")
+    assert [each.name for each in scored.documents(4)] == ["scan.txt"]
+    click(widget, "Set aside")
+    assert scored.to_retrieve() == []
+    click(widget, "Undo")
+    assert "Study 1 of" in widget.missing.value
+    widget.reports.value = (1, 4)
+    click(widget, "Group as one study")
+    assert scored.studies() == [[1, 4]]
+    click(widget, "Ungroup")
+    widget.record.value = 4
+    click(widget, "Yes, remove this document")
+    assert not scored.studies() and not scored.documents()
+
+
+def test_asking_does_not_block_the_kernel(scored, server):
+    widget, answer = Ask(scored, 1), threading.Event()
+    assert "needs a reviewer" in widget.transcript.value
+    server.script = lambda call: (not call.results or answer.wait(60)) and honest(call)
+    scored.set_protocol(protocol(llm(server)))
+    widget.poll()
+    widget.question.value = "Who took <i>part</i>?"
+    click(widget, "Ask")
+    until(lambda: "Searching for" in widget.transcript.value)
+    answer.set()
+    until(lambda: "Cost of this conversation" in widget.transcript.value)
+    assert "✓ checked" in widget.transcript.value and "&lt;i&gt;" in widget.transcript.value
+    click(widget, "Start again")
+    assert "Who took" not in widget.transcript.value

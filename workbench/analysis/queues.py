@@ -35,6 +35,29 @@ QUEUES = {
     "flagged": Queue("Flagged", "Its text seems to give orders to the reviewer.", lambda s: s.member.flagged),
     "everything": Queue("Everything", "All records, in import order.", lambda s: True),
 }
+
+
+def can_be_read(state: State) -> bool:
+    return bool(state.report and any(not document.problem for document in state.report.documents))
+
+
+def _open(test: Callable[[State], bool]) -> Callable[[State], bool]:
+    """A report that has been set aside, as not retrieved for one, waits for nobody."""
+    return lambda state: not (state.report and state.report.retrieval) and test(state)
+
+
+def _advised(verdict: str) -> Callable[[State], bool]:
+    return _open(lambda state: state.panel.verdict == verdict)
+
+
+FULL_TEXT = {
+    "assess": Queue("To assess", "Its text is here to read.", _open(can_be_read)),
+    "needs_review": Queue("Agent: needs review", "The agent could not settle it.", _advised("unsure"), True),
+    "fail": Queue("Agent: fail", "The agent advises excluding it.", _advised("exclude"), True),
+    "pass": Queue("Agent: pass", "The agent advises including it.", _advised("include"), True),
+    "no_document": Queue("No readable document", "Its text is not here.", _open(lambda s: not can_be_read(s))),
+    "everything": Queue("Everything", "Every full text that is sought.", lambda s: True),
+}
 # These hold records that people have decided, and that need another look.
 SECOND_LOOKS = {
     "conflicts": Queue(
@@ -58,11 +81,12 @@ SPECIAL = {
 
 
 def ordered(board: Board, queue: str, among: Collection[int] | None = None) -> list[State]:
-    holds = QUEUES[queue].holds
+    chosen = (FULL_TEXT if board.panel.before else QUEUES)[queue]
+    holds = chosen.holds
     states = [state for state in board.states.values() if holds(state) and (among is None or state.id in among)]
     if queue == "disagreements":
         states.sort(key=lambda state: -state.panel.gap)
-    elif QUEUES[queue].tells_verdicts:
+    elif chosen.tells_verdicts:
         states.sort(key=lambda state: -(state.panel.priority or 0))
     return states
 

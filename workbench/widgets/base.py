@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from os import PathLike
 from typing import Any
@@ -136,3 +136,14 @@ def labelled(kind: Any, label: str, **options: Any) -> Any:
 
 def reveal(widget: Any, shown: object) -> None:
     widget.layout.display = None if shown else "none"
+
+
+def offer(control: Any, choices: Mapping[Any, str]) -> None:
+    """Change a list's options, and keep what is chosen if it is still among them."""
+    options, held = tuple((label, key) for key, label in choices.items()), control.value
+    if tuple(control.options) != options:
+        control.options = options
+        if isinstance(held, tuple):
+            control.value = tuple(key for key in held if key in choices)
+        else:
+            control.value = held if held in choices else next(iter(choices), None)

@@ -9,7 +9,9 @@ import traitlets
 
 from workbench.components import desk_markup
 from workbench.components.desk import Sitting
+from workbench.deciding import check_stage
 from workbench.project import Project
+from workbench.protocol import Stage
 from workbench.widgets.base import ProjectWidget, labelled, reveal
 
 # Keys are heard only while the desk has the focus, and Jupyter's own shortcuts are off only there.
@@ -22,9 +24,15 @@ export default {
     root.tabIndex = 0;
     root.addEventListener("mousedown", (event) => event.stopPropagation());
     const show = () => model.get("view").html && desk.show(model.get("view"));
+    const hang = () => desk.hang(model.get("picture"));
     model.on("change:view", show);
+    model.on("change:picture", hang);
     show();
-    return () => model.off("change:view", show);
+    hang();
+    return () => {
+      model.off("change:view", show);
+      model.off("change:picture", hang);
+    };
   },
 };
 """
@@ -41,22 +49,26 @@ class _Screen(anywidget.AnyWidget):
       opacity: 0.8; font-size: 0.85em; }
     """
     view: "traitlets.Dict[str, Any]" = traitlets.Dict().tag(sync=True)
+    picture: "traitlets.Dict[str, str]" = traitlets.Dict().tag(sync=True)
 
 
 class Desk(ProjectWidget):
     """Decide records as `by`. `blind` hides what others said, even if the team's blind mode is off."""
 
-    def __init__(self, project: Project | str | PathLike[str], by: str = "", *, blind: bool = False) -> None:
+    def __init__(
+        self, project: Project | str | PathLike[str], by: str = "", *, blind: bool = False, stage: Stage = "abstract"
+    ) -> None:
+        self._stage = check_stage(stage)
         super().__init__(project)
         self.screen = _Screen()
         self.screen.on_msg(lambda screen, event, buffers: self.handler(lambda: self._handle(event))())
-        self._sitting = Sitting(self.project, by, blind) if by else None
+        self._sitting = Sitting(self.project, by, blind, stage=stage) if by else None
         self.name = labelled(w.Text, "Your name, to sign your decisions")
         self._asking = w.HBox([self.name, self.button("Start", lambda: self._sit(blind), primary=True)])
         self.show(self._asking, self.screen)
 
     def _sit(self, blind: bool) -> None:
-        self._sitting = Sitting(self.project, self.name.value, blind)
+        self._sitting = Sitting(self.project, self.name.value, blind, stage=self._stage)
 
     def _handle(self, event: dict[str, Any]) -> None:
         if self._sitting:
@@ -67,3 +79,5 @@ class Desk(ProjectWidget):
         reveal(self.screen, self._sitting)
         if self._sitting:
             self.screen.view = self._sitting.view()
+            if reader := self._sitting.reader:
+                self.screen.picture = reader.picture._asdict()

@@ -8,7 +8,16 @@ from typing import Any
 
 import ipywidgets as w
 
-from workbench.components import markup, panel_flow, protocol_edits, reviewer_form, role_forms, round_forms, summaries
+from workbench.components import (
+    markup,
+    panel_flow,
+    protocol_edits,
+    reviewer_form,
+    role_forms,
+    round_forms,
+    stage_forms,
+    summaries,
+)
 from workbench.components.forms import Form
 from workbench.project import Project
 from workbench.protocol import Protocol, Reviewer
@@ -47,9 +56,15 @@ class ProtocolEditor(ProjectWidget):
             self.include.value = protocol_edits.numbered_lines(protocol.criteria.include)
             self.exclude.value = protocol_edits.numbered_lines(protocol.criteria.exclude)
         self._shown = protocol
-        self._list.children = self._reviewers(protocol) + (
-            self._rounds(protocol) if round_forms.arrangeable(protocol) else []
+        rows = self._reviewers(protocol)
+        if round_forms.arrangeable(protocol):
+            rows += self._rounds(protocol_edits.spelled_out(protocol))
+        if stage_forms.gated(protocol):
+            rows.append(self._entry("Gates", stage_forms.describe_gates(protocol), stage_forms.gates_form))
+        rows.append(
+            self._entry("Full-text stage", stage_forms.describe_full_text(protocol), stage_forms.full_text_form)
         )
+        self._list.children = rows
         self._roles.children = self._shared(protocol)
 
     def _reviewers(self, protocol: Protocol) -> list[Any]:

@@ -4,8 +4,7 @@ from os import PathLike
 
 import ipywidgets as w
 
-from workbench.analysis.verdicts import tally
-from workbench.components import forms, markup, summaries
+from workbench.components import forms, markup, summaries, workload
 from workbench.project import Project
 from workbench.widgets.base import ProjectWidget, html, labelled, reveal
 from workbench.widgets.consent import ConsentStep
@@ -43,12 +42,12 @@ class RunMonitor(ProjectWidget):
 
     def refresh(self) -> None:
         self.consent.refresh()
-        progress, board = self.project.progress(), self.project.board()
-        if self._shown == (progress, board.stamp):
+        progress, stages = self.project.progress(), workload.boards(self.project)
+        if self._shown == (now := (progress, [board.stamp for board in stages])):
             return
-        self._shown = (progress, board.stamp)
+        self._shown = now
         running = bool(progress and progress.running)
-        counts, panel = tally(board.states.values()), board.panel.protocol.panel
+        counts, panel = workload.count(stages), stages[0].panel.protocol.panel
         left = counts.reviews["pending"] + counts.reviews["failed"]
         paid = left and not running and any(reviewer.is_llm for reviewer in panel)
         for widget in (self._paid, self.estimate_button, self.pilot_button):

@@ -7,9 +7,11 @@ import ipywidgets as w
 from workbench.components import import_tables, markup
 from workbench.importing.source import Source
 from workbench.project import Project
+from workbench.widgets.ask import Ask
 from workbench.widgets.base import ProjectWidget, html, labelled
 from workbench.widgets.dashboard import Dashboard
 from workbench.widgets.desk import Desk
+from workbench.widgets.full_text import FullText
 from workbench.widgets.protocol_editor import ProtocolEditor
 from workbench.widgets.run_monitor import RunMonitor
 
@@ -51,7 +53,7 @@ class _Data(ProjectWidget):
 
 
 class Workbench(ProjectWidget):
-    """Upload, protocol, run, results and desk, in tabs."""
+    """Upload, protocol, run, results, both desks, full texts and Ask, in tabs."""
 
     def __init__(self, project: Project | str | PathLike[str], by: str = "") -> None:
         super().__init__(project)
@@ -61,7 +63,21 @@ class Workbench(ProjectWidget):
             Dashboard(self.project, by),
             Desk(self.project, by),
         )
-        self.parts = [self.data, self.editor, self.monitor, self.dashboard, self.desk]
-        self.tabs = w.Tab(self.parts, titles=["Data", "Criteria and reviewers", "Run", "Results", "Adjudicate"])
+        self.full_text, self.ask = FullText(self.project, by), Ask(self.project)
+        self.full_text_desk = Desk(self.project, by, stage="full_text")
+        parts = {
+            "Data": self.data,
+            "Criteria and reviewers": self.editor,
+            "Run": self.monitor,
+            "Results": self.dashboard,
+            "Adjudicate": self.desk,
+            "Full text": self.full_text,
+            "Assess full texts": self.full_text_desk,
+            "Ask": self.ask,
+        }
+        self.parts = list(parts.values())
+        self.tabs = w.Tab(self.parts, titles=list(parts))
+        for named in () if by else (self.full_text, self.full_text_desk):
+            w.link((self.desk.name, "value"), (named.name, "value"))
         self.desk.name.observe(lambda change: setattr(self.dashboard, "by", change["new"].strip()), "value")
         self.show(self.tabs)

@@ -1,0 +1,16 @@
+"""A run's work, which spans both stages."""
+
+from collections.abc import Sequence
+
+from workbench.analysis.verdicts import Board, Tally, tally
+from workbench.project import Project
+
+
+def boards(project: Project) -> list[Board]:
+    first = project.board()
+    staged = any(round_.stage == "full_text" for round_ in first.panel.protocol.schedule)
+    return [first, project.board(stage="full_text")] if staged else [first]
+
+
+def count(stages: Sequence[Board]) -> Tally:
+    return tally(state for board in stages for state in board.states.values())

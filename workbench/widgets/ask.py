@@ -1,0 +1,65 @@
+"""A chat with one of the reviewers, while other cells stay usable."""
+
+from os import PathLike
+
+import ipywidgets as w
+
+from workbench.components import conversation, full_text_lists, markup
+from workbench.components.conversation import BY_NUMBER, SUBJECTS, WHOLE_PROJECT, Conversation, Conversations
+from workbench.project import Project
+from workbench.widgets.base import ProjectWidget, html, labelled, offer, reveal
+from workbench.widgets.consent import ConsentStep
+
+
+class Ask(ProjectWidget):
+    """Ask about `record_id`, or about the whole project. Both it and the reviewer can be changed on screen."""
+
+    def __init__(
+        self, project: Project | str | PathLike[str], record_id: int | None = None, *, reviewer: str = ""
+    ) -> None:
+        super().__init__(project)
+        if reviewer:
+            self.project.protocol.reviewer(reviewer)
+        self._held, self._shown = Conversations(self.project), object()
+        self.chat: Conversation | None = None
+        self.reviewer = labelled(w.Dropdown, "Reviewer", options=[(reviewer, reviewer)] if reviewer else [])
+        subjects = [(label, key) for key, label in SUBJECTS.items()]
+        self.about = labelled(w.Dropdown, "About", options=subjects, value=BY_NUMBER if record_id else WHOLE_PROJECT)
+        self.record_id = labelled(w.BoundedIntText, "Record number", value=record_id or 1, min=1, max=10**9)
+        self.question = labelled(w.Textarea, "Your question", rows=2)
+        self.transcript, self.consent = html(), ConsentStep(self)
+        self._send = self.button("Ask", self._ask, primary=True)
+        self._stop = self.button("Stop", lambda: self.chat.stop() if self.chat else None)
+        self._reset = self.button("Start again", lambda: self.chat.reset() if self.chat else None)
+        self._choices = w.VBox([self.reviewer, self.about, self.record_id])
+        self._asking = w.VBox([self.question, w.HBox([self._send, self._stop, self._reset])])
+        self.show(self.consent, self._choices, self.transcript, self._asking)
+        for control in self._choices.children:
+            control.observe(self.handler(lambda: None), "value")
+
+    def _ask(self) -> None:
+        if self.chat:
+            self.chat.send(self.question.value)
+            self.question.value = ""
+
+    def refresh(self) -> None:
+        self.consent.refresh()
+        board = self.project.board(stage="full_text")
+        reviewers = conversation.reviewers(board.panel.protocol)
+        if self._shown != board.stamp:
+            self._shown = board.stamp
+            offer(self.reviewer, {name: name for name in reviewers})
+            offer(self.about, SUBJECTS | full_text_lists.labels(self.project, board.states))
+        reveal(self._choices, reviewers)
+        reveal(self._asking, reviewers and not self.consent.asked)
+        reveal(self.record_id, self.about.value == BY_NUMBER)
+        self.chat = None  # so that nothing is asked about the last record when this one does not exist
+        if self.reviewer.value not in reviewers:
+            self.transcript.value = markup.notice(conversation.NO_REVIEWER)
+            return
+        subject = self.record_id.value if self.about.value == BY_NUMBER else self.about.value
+        self.chat = chat = self._held.about(reviewers[self.reviewer.value], subject or WHOLE_PROJECT)
+        reveal(self._send, not chat.busy)
+        reveal(self._stop, chat.busy)
+        reveal(self._reset, chat.exchanges)
+        self.transcript.value = chat.render()
