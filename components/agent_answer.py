@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from workbench.components import markup
+from workbench.components import agent_words, markup
 from workbench.protocol import Gates
 from workbench.reviewing import advice
 from workbench.wording import plural
@@ -14,8 +14,7 @@ def place(document: str | None, page: int | None) -> str:
 
 
 def _status(status: str, gate: str | None) -> str:
-    words = f"<b>{markup.text(status.replace('_', ' '))}</b>"
-    return words + (markup.paragraph(advice.GATES[gate], "rw-quiet") if gate else "")
+    return agent_words.status(status) + (markup.paragraph(advice.GATES[gate], "rw-quiet") if gate else "")
 
 
 def _quote(quote: Mapping[str, Any]) -> str:
@@ -42,17 +41,4 @@ def render(body: Mapping[str, Any], gates: Gates) -> str:
 
 
 def steps(taken: Sequence[Mapping[str, Any]]) -> str:
-    items = (
-        f"<li><b>{markup.text(step['part'].capitalize())}</b>"
-        + "".join(markup.paragraph(step[part], "rw-quiet") for part in ("note", "text") if step.get(part))
-        + "".join(
-            markup.details(
-                markup.shorten(f"{'Failed: ' * call['error']}{call['name']} {call['arguments']}", 160),
-                markup.paragraph(call["result"], "rw-code"),
-            )
-            for call in step["calls"]
-        )
-        + "</li>"
-        for step in taken
-    )
-    return markup.details(f"Its {plural(len(taken), 'step')}", f"<ol>{''.join(items)}</ol>") if taken else ""
+    return markup.details(f"Its {plural(len(taken), 'step')}", agent_words.steps(taken)) if taken else ""

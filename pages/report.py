@@ -92,7 +92,7 @@ def _exports(project: Project, person: str | None) -> None:
     counts = Counter(map(full_text.fate, last.states.values()))
     if unsettled := counts["unsure"] + counts["pending"]:
         screen.notice(f"Still unsure or pending: {plural(unsettled, 'record')}. They are exported as such.", "warning")
-        session.link("adjudicate", "Decide them")
+        session.link("full_text" if last is reports else "adjudicate", "Decide them")
     if begun and not person and (note := full_text_results.withheld(project, session.name())):
         st.html(note)
     with st.container(horizontal=True):

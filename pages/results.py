@@ -16,7 +16,7 @@ from workbench.components import (
     summaries,
     transcript,
 )
-from workbench.pages import extracted, session, viewer
+from workbench.pages import desk, extracted, session, viewer
 from workbench.project import Project
 from workbench.wording import plural
 
@@ -83,10 +83,10 @@ def _full_text(project: Project, person: str | None) -> None:
         st.html(note)
     if not board.states:
         screen.notice("You have decided no full text yet." if person else "No record has been included yet.")
-        session.link("adjudicate", "Go to the desk")
+        session.link("full_text" if person else "adjudicate", "Go to the desk")
         return
     st.html(full_text_results.totals(project, board))
-    session.link("adjudicate", "Next: decide the full texts")
+    session.link("full_text", "Next: retrieve and decide the full texts")
     offered = {"Advice": full_text_results.advisers(board), "Extracted data": extraction.extractors(board.panel)}
     views = [name for name, useful in offered.items() if useful] + ["Records", "People", "Reasons"]
     views += ["Charts"] * bool(charts.chartable(board)) + ["Rounds", "Cost"] * bool(board.panel.seats)
@@ -163,6 +163,16 @@ def _changes(project: Project, person: str | None) -> None:
         st.html(markup.table(("Record", "Title", "Decision", "By"), rows))
 
 
+def _open(project: Project, board: Board, record_id: int) -> None:
+    if not board.panel.before:
+        st.session_state["open_record"] = record_id
+    elif session.name():
+        sitting = desk.sit(project, "full_text")
+        sitting.handle(sitting.view() | {"action": "search", "value": f"#{record_id}"})
+        st.session_state["full_text_part"] = "Assess"
+    session.go("full_text" if board.panel.before else "adjudicate")
+
+
 def _records(project: Project, board: Board, queue: str) -> None:
     left, middle, right = st.columns([3, 2, 2])
     query = left.text_input("Search", placeholder="Words, a DOI, or #12 for record 12")
@@ -185,8 +195,7 @@ def _records(project: Project, board: Board, queue: str) -> None:
         shown = states[(page - 1) * _PAGE : page * _PAGE]
         chosen = st.selectbox("Record", [state.id for state in shown], width=160)
         if st.button("Open it at the desk"):
-            st.session_state["open_record"] = chosen
-            session.go("adjudicate")
+            _open(project, board, chosen)
         opened = st.toggle("Show its transcript", help="What each reviewer was sent, what it answered, and the cost.")
     table.html(record_table.render(project, board, shown))
     if opened:

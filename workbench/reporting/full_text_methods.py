@@ -40,7 +40,7 @@ def people(facts: Facts) -> Iterator[str]:
         yield f"No reason was recorded for {missing:,} of them."
     left = {
         "awaiting_classification": "awaiting classification",
-        "ongoing": "of ongoing studies",
+        "ongoing": "marked as ongoing",
         "unsure": "unsettled",
     }
     if parts := [f"{plural(fates[fate], 'report')} {what}" for fate, what in left.items() if fates[fate]]:
@@ -102,7 +102,7 @@ def advice(facts: Facts) -> Iterator[str]:
         reviewers = series(described(facts, panel, seat, answered[seat]) for seat in seats)
         yield f"At full text, automated review was set for {phrases.takes(round_)}, by {reviewers}."
         yield f"Each model worked on one record's documents at a time, and saw {phrases.sees(round_)}."
-    yield "Automation only advised: it included and excluded no report, and every full-text decision was a person's."
+    yield "At this stage automation only advised: it included and excluded no report."
     yield from dict.fromkeys(sentence for seat in panel.seats for sentence in options(seat.reviewer))
     agents = [seat for seat in answered if seat.reviewer.kind == "evidence"]
     for seat in agents:

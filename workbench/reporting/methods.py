@@ -154,7 +154,7 @@ def _people(facts: Facts) -> Iterator[str]:
             yield f"A ranking that learned from earlier decisions chose the record for {ranked:,} of them."
         yield blank("say who screened, and their training")
     else:
-        yield "No person screened any record in this project."
+        yield "No person screened a title and abstract in this project."
     for origin, how in (("bulk", "Bulk decisions, made without reading,"), ("imported", "Imported decisions")):
         excluded, included = total.fates[f"{origin}_excluded"], total.fates[f"{origin}_included"]
         if excluded or included:
