@@ -159,5 +159,5 @@ class FullTextQueues(DeskQueues):
             return dossier
         blind = dossier.blinded(self._by)
         if self.models_hidden:
-            return blind._replace(state=blind.state._replace(report=dossier.state.report))
+            return blind
         return blind._replace(state=dossier.state._replace(people=NOBODY), answers=dossier.answers)

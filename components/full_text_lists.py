@@ -46,6 +46,11 @@ def labels(project: "Project", ids: Iterable[int]) -> dict[int, str]:
     return {record.id: label(record) for record in project.records(ids)}
 
 
+def with_documents(project: "Project", sought: dict[int, str]) -> dict[int, str]:
+    """A file can match a record that is not sought, and must still be within reach."""
+    return sought | labels(project, {document.record_id for document in project.documents()}.difference(sought))
+
+
 def to_retrieve(records: Sequence[Record]) -> str:
     if not records:
         return markup.notice("No text is left to retrieve.", "success")

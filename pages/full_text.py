@@ -30,7 +30,7 @@ def render(project: Project) -> None:
         return
     sought = full_text_lists.labels(project, board.states)
     if part == _DOCUMENTS:
-        documents.of_record(project, sought)
+        documents.of_record(project, full_text_lists.with_documents(project, sought))
     elif part == _STUDIES:
         _studies(project, sought)
     else:
@@ -42,7 +42,8 @@ def render(project: Project) -> None:
                 if any(not vote.review for state in board.states.values() for vote in state.panel.votes):
                     session.link("run", "Or first let the reviewers read them")
         documents.many(project, sought)
-        st.html(full_text_lists.unreadable(board) or "<span></span>")
+        if unreadable := full_text_lists.unreadable(board):
+            st.html(unreadable)
         _retrieve(project, standing, sought)
 
 

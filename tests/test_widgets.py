@@ -1,4 +1,5 @@
 import threading
+from datetime import UTC, datetime
 
 import ipywidgets as w
 import pytest
@@ -186,7 +187,8 @@ def test_full_texts_are_attached_set_aside_and_grouped(scored):
     scored.decide(1, "include", by="me")
     widget = FullText(scored, by="me")
     assert "Study 4 of" in widget.missing.value
-    widget.upload.value = [{"name": "scan.txt", "content": memoryview(b"Nothing here names any record at all.")}]
+    file = {"name": "scan.txt", "type": "", "size": 1, "last_modified": datetime.now(UTC)}
+    widget.upload.value = [file | {"content": memoryview(b"Nothing here names any record at all.")}]
     assert "Waiting for you" in widget.message.value and not scored.documents()
     next(each for each in descendants(widget) if getattr(each, "description", "") == "It belongs to").value = 4
     click(widget, "Attach")

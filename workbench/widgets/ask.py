@@ -28,11 +28,11 @@ class Ask(ProjectWidget):
         self.record_id = labelled(w.BoundedIntText, "Record number", value=record_id or 1, min=1, max=10**9)
         self.question = labelled(w.Textarea, "Your question", rows=2)
         self.transcript, self.consent = html(), ConsentStep(self)
-        self._send = self.button("Ask", self._ask, primary=True)
+        self._asker = self.button("Ask", self._ask, primary=True)
         self._stop = self.button("Stop", lambda: self.chat.stop() if self.chat else None)
         self._reset = self.button("Start again", lambda: self.chat.reset() if self.chat else None)
         self._choices = w.VBox([self.reviewer, self.about, self.record_id])
-        self._asking = w.VBox([self.question, w.HBox([self._send, self._stop, self._reset])])
+        self._asking = w.VBox([self.question, w.HBox([self._asker, self._stop, self._reset])])
         self.show(self.consent, self._choices, self.transcript, self._asking)
         for control in self._choices.children:
             control.observe(self.handler(lambda: None), "value")
@@ -59,7 +59,7 @@ class Ask(ProjectWidget):
             return
         subject = self.record_id.value if self.about.value == BY_NUMBER else self.about.value
         self.chat = chat = self._held.about(reviewers[self.reviewer.value], subject or WHOLE_PROJECT)
-        reveal(self._send, not chat.busy)
+        reveal(self._asker, not chat.busy)
         reveal(self._stop, chat.busy)
         reveal(self._reset, chat.exchanges)
         self.transcript.value = chat.render()

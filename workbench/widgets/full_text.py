@@ -168,7 +168,8 @@ class FullText(ProjectWidget):
         self.summary.value = standing.facts() if sought else markup.notice(full_text_lists.NOTHING_SOUGHT)
         self.missing.value = full_text_lists.unreadable(board) + "<b>Texts to retrieve</b>"
         self.missing.value += full_text_lists.to_retrieve(standing.missing)
-        for control in (self.record, self.aside, self.reports):
+        offer(self.record, full_text_lists.with_documents(self.project, sought))
+        for control in (self.aside, self.reports):
             offer(control, sought)
         self._list_documents()
         self._marked.children = [
