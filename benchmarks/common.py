@@ -25,6 +25,7 @@ class Measured(NamedTuple):
     seconds: float
     peak_mb: float
     output: str
+    cpu: float
 
     @property
     def json(self) -> dict:
@@ -39,4 +40,4 @@ def measure(*arguments: object, command: list[str] = COMMAND, statuses: tuple[in
     _, status, usage = os.wait4(process.pid, 0)
     if os.waitstatus_to_exitcode(status) not in statuses:
         sys.exit(f"{arguments} failed")
-    return Measured(time.perf_counter() - start, usage.ru_maxrss / 1024, output)
+    return Measured(time.perf_counter() - start, usage.ru_maxrss / 1024, output, usage.ru_utime + usage.ru_stime)
