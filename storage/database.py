@@ -1,23 +1,22 @@
 """Opening a project file, and transactions on it."""
 
 import json
+import os
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeAlias
 
 from workbench.errors import StorageError
-from workbench.storage.schema import APPLICATION_ID, FORMAT_VERSION, migrate
+from workbench.storage import backups, checks
+from workbench.storage.checks import LockedError as LockedError
+from workbench.storage.schema import FORMAT_VERSION, migrate
 
 Connection: TypeAlias = sqlite3.Connection
 LOCK_PATIENCE = 30.0  # seconds that a writer waits for another
-
-
-class LockedError(StorageError):
-    """Another writer holds the file."""
 
 
 class Database:
@@ -25,70 +24,65 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        with self.read() as connection:
-            version = self._format_version(connection)
+        self._damaged_at: int | None = None  # the file's modification time when damage was met
+        version = 0
+        if os.path.exists(path):
+            with checks.looking(path, LOCK_PATIENCE) as connection:
+                if version := checks.format_version(connection, path):
+                    checks.check_quickly(connection, path)
+        checks.require_writable(path)
         if version < FORMAT_VERSION:
-            with self.explained(), closing(self.connect()) as connection:
-                _use_wal(connection)
-                with transaction(connection):
-                    migrate(connection)
+            self._upgrade(new=not version)
 
-    def _format_version(self, connection: Connection) -> int:
-        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
-        ours = connection.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
-        if not ours and (version or connection.execute("SELECT 1 FROM sqlite_master").fetchone()):
-            raise StorageError(f"{self.path} is another program's database, not a project. Choose another file.")
-        if version > FORMAT_VERSION:
-            raise StorageError(
-                f"{self.path} was saved by a newer Review Workbench (format {version}; this one reads up to "
-                f"{FORMAT_VERSION}). Upgrade Review Workbench to open it."
-            )
-        return version
+    def _upgrade(self, new: bool) -> None:
+        with self.explained(), closing(checks.connect(self.path, "rwc", LOCK_PATIENCE)) as connection:
+            connection.execute("PRAGMA foreign_keys = ON")
+            if new:
+                _use_wal(connection)
+            # The backup is made under the lock, so it is exactly what is upgraded, and only one opener makes it.
+            with transaction(connection):
+                version = checks.format_version(connection, self.path)
+                if 0 < version < FORMAT_VERSION:
+                    backups.before_upgrade(self.path, version)
+                migrate(connection)
 
     def connect(self, patience: float | None = None) -> Connection:
-        timeout = LOCK_PATIENCE if patience is None else patience
-        connection = sqlite3.connect(self.path, timeout=timeout, isolation_level=None, check_same_thread=False)
+        if not os.path.exists(self.path):
+            raise StorageError(f"{self.path} has been moved or deleted. Open the project again.")
+        checks.require_writable(self.path)  # even to read, or SQLite leaves read-only files beside it
+        connection = checks.connect(self.path, "rw", LOCK_PATIENCE if patience is None else patience)
         connection.execute("PRAGMA foreign_keys = ON")
         return connection
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One consistent view of the file."""
-        with self.explained(), closing(self.connect()) as connection:
+        with checks.suspecting(self.path), self.explained(), closing(self.connect()) as connection:
             connection.execute("BEGIN")
             yield connection
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """All or nothing."""
-        with self.explained(), closing(self.connect()) as connection, transaction(connection):
-            connection.execute("PRAGMA cache_size = -65536")
-            yield connection
+        with checks.suspecting(self.path), self.explained(), closing(self.connect()) as connection:
+            if self._damaged_at == self.path.stat().st_mtime_ns:
+                raise checks.trouble(sqlite3.SQLITE_CORRUPT, self.path)
+            _use_wal(connection)  # a backup that is worked in becomes a project, which no later backup replaces
+            with transaction(connection):
+                checks.format_version(connection, self.path)  # a newer release may have upgraded it meanwhile
+                connection.execute("PRAGMA cache_size = -65536")
+                yield connection
 
     @contextmanager
     def explained(self) -> Iterator[None]:
         """Turn SQLite's complaints about the file into messages with a cure."""
         try:
-            yield
-        except sqlite3.DatabaseError as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code not in _TROUBLE:
-                raise
-            kind = LockedError if code in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED) else StorageError
-            raise kind(_TROUBLE[code].format(path=self.path)) from error
-
-
-_LOCKED = "{path} is locked by another program. Wait for it to finish or close it, then try again."
-_TROUBLE = {
-    sqlite3.SQLITE_BUSY: _LOCKED,
-    sqlite3.SQLITE_LOCKED: _LOCKED,
-    sqlite3.SQLITE_FULL: "The disk that holds {path} is full. Free some space and try again: saved work is safe.",
-    sqlite3.SQLITE_IOERR: "{path} cannot be written: its disk is full or disconnected. Fix that and try again.",
-    sqlite3.SQLITE_READONLY: "{path} is read-only. Allow writing to it and its folder, or work on a copy.",
-    sqlite3.SQLITE_CANTOPEN: "{path} cannot be opened. Check that its folder exists and that you may write there.",
-    sqlite3.SQLITE_NOTADB: "{path} is not a Review Workbench project. Give the path of a project file (.db).",
-    sqlite3.SQLITE_CORRUPT: "{path} is damaged, and was left as it is. Restore a backup of it.",
-}
+            with checks.explained(self.path):
+                yield
+        except checks.DamagedError:
+            with suppress(OSError):
+                self._damaged_at = self.path.stat().st_mtime_ns
+            raise
 
 
 def _use_wal(connection: Connection) -> None:

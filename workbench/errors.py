@@ -29,6 +29,10 @@ class StorageError(WorkbenchError):
     """The project file cannot be read or written."""
 
 
+class DriveWarning(UserWarning):
+    """The project is on a network or synced drive, where SQLite's locking is not safe."""
+
+
 class ProjectBusyError(WorkbenchError):
     """Another run holds the project."""
 

@@ -2,10 +2,12 @@
 
 import json
 import sys
+import warnings
 from importlib import import_module
+from typing import Any
 
 from workbench.cli.common import BAD_INPUT, cli
-from workbench.errors import WorkbenchError
+from workbench.errors import DriveWarning, WorkbenchError
 
 __all__ = ["cli", "main"]
 
@@ -21,11 +23,23 @@ for _module in (
     "recall",
     "judging",
     "reports",
+    "backups",
 ):
     import_module(f"workbench.cli.{_module}")
 
 
+def _show_warnings_plainly() -> None:
+    """Ours are for the user, who has no use for a file and a line of source."""
+    usual = warnings.formatwarning
+
+    def plain(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> str:
+        return f"Warning: {message}\n" if category is DriveWarning else usual(message, category, *place, **more)
+
+    warnings.formatwarning = plain
+
+
 def main() -> None:
+    _show_warnings_plainly()
     try:
         cli(prog_name="workbench")
     except WorkbenchError as error:

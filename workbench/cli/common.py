@@ -1,5 +1,6 @@
 """What the commands share. Each imports its work late, so that --help is quick."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,7 +41,7 @@ def agree(project: "Project", protocol: "Protocol", trust: bool) -> None:
 def open_project(path: Path) -> "Project":
     from workbench.project import Project
 
-    if not path.is_file():
+    if not os.path.exists(path):
         raise InputError(f"There is no project {path}. Check the path, or make one: workbench import {path} FILE")
     return Project(path)
 
