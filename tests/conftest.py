@@ -38,10 +38,10 @@ def isolated(monkeypatch, tmp_path, request):
 def model_folder():
     """The embedding model in the hub's cache, downloaded if need be."""
     from workbench.errors import ModelError
-    from workbench.models.embedder import _from_hub
+    from workbench.models.embedder import Embedder
 
     try:
-        return _from_hub()[1].parent
+        return Embedder.from_hub()[1].parent
     except ModelError as error:
         pytest.skip(str(error))
 

@@ -18,6 +18,7 @@ for _module in (
     "runs",
     "results",
     "full_text",
+    "documents",
     "chat",
     "simulation",
     "recall",

@@ -62,7 +62,7 @@ class _Unpacking:
             raise InputError(f"{source.name} has archives nested over {MAX_DEPTH} deep. Unzip it and import the files.")
         try:
             with source.open() as stream, zipfile.ZipFile(stream) as archive:
-                entries = sorted(filter(_is_wanted, archive.infolist()), key=lambda entry: entry.filename)
+                entries = sorted((e for e in archive.infolist() if is_wanted(e.filename)), key=lambda e: e.filename)
                 self._check(source, sum(entry.file_size for entry in entries), len(entries))
                 members = [self._extract(source, archive, entry) for entry in entries]
         except _DAMAGE:
@@ -102,6 +102,7 @@ class _Unpacking:
         return (self._folder / str(number)).open("rb")
 
 
-def _is_wanted(entry: zipfile.ZipInfo) -> bool:
-    parts = [part for part in entry.filename.replace("\\", "/").lower().split("/") if part not in (".", "..")]
-    return not entry.filename.endswith(("/", "\\")) and not any(part.startswith(_CLUTTER) for part in parts)
+def is_wanted(name: str) -> bool:
+    """Neither a folder, nor the clutter that systems leave in one."""
+    parts = [part for part in name.replace("\\", "/").lower().split("/") if part not in (".", "..")]
+    return not name.endswith(("/", "\\")) and not any(part.startswith(_CLUTTER) for part in parts)

@@ -1,6 +1,7 @@
 """Project: the one door to a review, for the app, the notebook and the command line. It only delegates."""
 
 from workbench.project.decisions import Decisions
+from workbench.project.documents import Documents
 from workbench.project.extraction import Extractions
 from workbench.project.full_text import FullText
 from workbench.project.judging import Judging
@@ -13,7 +14,7 @@ from workbench.project.runs import Runs
 from workbench.wording import html_summary, listed, money
 
 
-class Project(Records, Runs, Outcomes, Extractions, FullText, Decisions, Learning, Recall, Judging, Reports):
+class Project(Records, Runs, Outcomes, Extractions, Documents, FullText, Decisions, Learning, Recall, Judging, Reports):
     """One review in one SQLite file, opened or created. Threads may share it, and processes the file."""
 
     def __repr__(self) -> str:
