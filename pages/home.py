@@ -8,7 +8,8 @@ import streamlit as st
 from workbench import library
 from workbench.components import markup, screen
 from workbench.errors import WorkbenchError
-from workbench.pages import access, session
+from workbench.pages import access, backup, session
+from workbench.storage import drives
 
 
 def render() -> None:
@@ -21,7 +22,11 @@ def render() -> None:
         _start()
     _projects()
     if owner:
+        with st.expander("Restore a backup"):
+            _restore()
         st.html(markup.paragraph(f"Each project is one file. New ones go in {library.folder()}", "rw-quiet"))
+        if place := drives.risk(library.folder()):
+            screen.notice(f"Your projects are kept {place}, which can damage them. {backup.HOME_CURE}", "warning")
 
 
 def _start() -> None:
@@ -48,14 +53,52 @@ def _projects() -> None:
     if not known:
         st.write("None yet.")
     for name, path in known.items():
-        label, action = st.columns([4, 1], vertical_alignment="center")
-        changed = datetime.fromtimestamp(path.stat().st_mtime).strftime("%d %b %Y, %H:%M")
+        label, action = st.columns([3, 1], vertical_alignment="center")
+        actions = action.container(horizontal=True)
+        changed = datetime.fromtimestamp(library.changed(path)).strftime("%d %b %Y, %H:%M")
         label.html(f"<b>{markup.text(name)}</b>" + markup.paragraph(f"Last changed {changed}", "rw-quiet"))
-        if action.button("Open", key=f"open_{name}"):
+        wanted = actions.button("Open", key=f"open_{name}")
+        if access.role(path) == "owner" and actions.button("Delete", key=f"delete_{name}", type="tertiary"):
+            _confirm_deletion(name, path)
+        if wanted:
             try:
                 session.switch_to(path, _first_page(path))
             except WorkbenchError as error:
                 screen.notice(access.explain(error), "error")
+
+
+@st.dialog("Delete this project?")
+def _confirm_deletion(name: str, path: Path) -> None:
+    st.html(f"<b>{markup.text(name)}</b>")
+    st.write(
+        "Its records, documents, the models' answers and everyone's decisions will be deleted. **This cannot be "
+        "undone.** If you may need them again, open the project and make a backup first."
+    )
+    with st.container(horizontal=True):
+        if st.button("Keep it", type="primary"):
+            st.rerun()
+        confirmed = st.button("Delete for good")
+    if confirmed:
+        try:
+            session.delete(path)
+        except WorkbenchError as error:
+            screen.notice(access.explain(error), "error")
+        else:
+            screen.flash(f'"{name}" is deleted.')
+            st.rerun()
+
+
+def _restore() -> None:
+    upload = st.file_uploader("A backup becomes a new project. None of your projects is changed.")
+    if not upload:
+        return
+    with st.form("restore", border=False):
+        name = st.text_input("Name of the restored project", Path(upload.name).stem, key=f"name_{upload.file_id}")
+        if st.form_submit_button("Restore", type="primary"):
+            with screen.explained():
+                with st.spinner("Checking and restoring the backup"):
+                    path = library.restore(upload, upload.name, name)
+                session.switch_to(path, _first_page(path), f'The backup is restored as "{path.stem}".')
 
 
 def _first_page(path: Path) -> str:

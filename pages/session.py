@@ -7,28 +7,58 @@ from typing import NoReturn
 import streamlit as st
 
 from workbench import library
-from workbench.components import markup
+from workbench.components import markup, screen
 from workbench.errors import InputError
 from workbench.pages import access
 from workbench.project import Project
+from workbench.storage import deleting, drives
 
 LAUNCHED: list[Path] = []  # the project named on the command line, if one was
 _KEPT_ON_SWITCH = ("pages", "name")
 
 
+def _launched() -> list[Path]:
+    return [path for path in LAUNCHED if path.exists()]
+
+
 def available() -> dict[str, Path]:
     """The projects that a tab may open, by name. A URL can name no other file."""
-    found = {path.stem: path for path in LAUNCHED}
+    found = {path.stem: path for path in _launched()}
     for path in library.projects():
         if path not in LAUNCHED:
             found[path.name if path.stem in found else path.stem] = path
     return {name: path for name, path in found.items() if access.role(path)}
 
 
-@lru_cache(maxsize=3)
 def opened(path: Path) -> Project:
     """One object for all tabs, so that they share what has been derived."""
+    try:
+        return _opened(path, path.stat().st_ino)
+    except FileNotFoundError:
+        raise InputError(f'The project "{path.stem}" has been moved or deleted. Choose another on Home.') from None
+
+
+@lru_cache(maxsize=3)
+def _opened(path: Path, inode: int) -> Project:
+    """By inode too, so that a restored file that is moved into the project's place is read afresh."""
     return Project(path)
+
+
+def delete(path: Path) -> None:
+    if access.role(path) != "owner":
+        raise InputError("Only the project's owners can delete it.")
+    was_open = path == _path()
+    deleting.delete(path)
+    _opened.cache_clear()
+    if was_open:
+        _forget_project()
+        st.query_params.pop("project", None)
+
+
+def _forget_project() -> None:
+    for key in list(st.session_state):
+        if key not in _KEPT_ON_SWITCH:
+            del st.session_state[key]
 
 
 def _remembered(key: str) -> str:
@@ -40,7 +70,7 @@ def _remembered(key: str) -> str:
 
 
 def _path() -> Path | None:
-    return available().get(_remembered("project")) or next(filter(access.role, LAUNCHED), None)
+    return available().get(_remembered("project")) or next(filter(access.role, _launched()), None)
 
 
 def may_open(page: str) -> bool:
@@ -58,13 +88,13 @@ def project() -> Project | None:
     return opened(path) if path else None
 
 
-def switch_to(path: Path, page: str) -> NoReturn:
+def switch_to(path: Path, page: str, message: str = "") -> NoReturn:
     if not access.role(path):
         raise InputError("That project has its own list of people, and you are not on it. Ask its owner to add you.")
     opened(path)  # a damaged file is refused before it becomes the tab's project
-    for key in list(st.session_state):
-        if key not in _KEPT_ON_SWITCH:
-            del st.session_state[key]
+    _forget_project()
+    if message:
+        screen.flash(message)
     st.session_state["project"] = next(name for name, known in available().items() if known == path)
     go(page)
 
@@ -91,4 +121,7 @@ def sidebar() -> None:
     name()
     if path := _path():
         st.sidebar.html(f'<p class="rw-quiet">Project</p><p><b>{markup.text(path.stem)}</b></p>')
+        if access.role(path) == "owner" and (place := drives.risk(path.resolve().parent)):
+            warning = f"This project is {place}, which can damage it. The Backup page says how to move it."
+            st.sidebar.html(markup.notice(warning, "warning"))
     access.sidebar(path)

@@ -52,6 +52,10 @@ def trouble(code: int, path: Path) -> StorageError:
     return _KINDS.get(code, StorageError)(_TROUBLE[code].format(path=path))
 
 
+def a_folder(path: Path) -> StorageError:
+    return StorageError(f"{path} is a folder, not a project. Choose a project file (.db).")
+
+
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
     """Turn SQLite's complaints about the file into messages with a cure."""
@@ -108,7 +112,7 @@ def require_writable(path: Path) -> None:
 def looking(path: Path, patience: float = 30.0) -> Iterator[sqlite3.Connection]:
     """One view of a file that may not be ours, which changes nothing and leaves nothing beside it."""
     if os.path.isdir(path):
-        raise StorageError(f"{path} is a folder, not a project. Give the path of a project file (.db).")
+        raise a_folder(path)
     if not os.path.isfile(path):
         raise trouble(sqlite3.SQLITE_CANTOPEN, path)
     if os.path.exists(beside(path, "-wal")):

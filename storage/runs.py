@@ -59,11 +59,12 @@ def acquire(connection: Connection, protocol_id: int, budget: float | None) -> P
 
 
 def refuse_if_running(connection: Connection) -> None:
-    if holder := _holder(connection):
-        raise ProjectBusyError(f"This project is already being run by {holder}. Wait for that run, or stop it first.")
+    if live := holder(connection):
+        raise ProjectBusyError(f"This project is already being run by {live}. Wait for that run, or stop it first.")
 
 
-def _holder(connection: Connection) -> str | None:
+def holder(connection: Connection) -> str | None:
+    """Who is running the project now, in words."""
     row = connection.execute(
         "SELECT host, pid, process_started, heartbeat, started_at FROM runs WHERE state = 'running'"
     ).fetchone()
@@ -113,6 +114,6 @@ def latest(connection: Connection) -> Progress | None:
         return None
     progress = Progress(*row)
     progress.messages = json.loads(row[-1])
-    if progress.running and not _holder(connection):
+    if progress.running and not holder(connection):
         progress.state = "interrupted"
     return progress

@@ -17,6 +17,7 @@ from workbench.pages import (
     accuracy,
     adjudicate,
     ask,
+    backup,
     criteria,
     data,
     full_text,
@@ -43,16 +44,16 @@ _STEPS: dict[str, tuple[str, Callable[[Project], None]]] = {
     "recall": ("Stopping and audit", recall.render),
     "accuracy": ("Reviewer accuracy", accuracy.render),
     "team": ("Team", team.render),
+    "backup": ("Backup", backup.render),
 }
 
 
 def _in_project(key: str, render: Callable[[Project], None]) -> Callable[[], None]:
     def page() -> None:
-        project = session.project()
-        if not access.may_open(key, project.path if project else None):
+        if not session.may_open(key):
             screen.notice("Only the project's owners can open this page.", "warning")
             session.link("adjudicate", "Go to the desk")
-        elif project:
+        elif project := session.project():
             render(project)
         else:
             screen.notice("No project is open yet.")
@@ -76,7 +77,7 @@ def main() -> None:
             _in_project(key, render), title=title, url_path=key, visibility="visible" if listed else "hidden"
         )
     st.session_state["pages"] = pages
-    page = st.navigation(list(pages.values()))
+    page = st.navigation(list(pages.values()), expanded=True)
     session.sidebar()
     page.run()
 

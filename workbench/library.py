@@ -1,7 +1,11 @@
 """The folder of projects that the app's home page lists."""
 
+import os
 import re
+import shutil
+import tempfile
 from pathlib import Path
+from typing import BinaryIO
 
 from workbench import sample_data
 from workbench.errors import InputError, StorageError
@@ -14,7 +18,15 @@ SAMPLE = "Sample review"
 
 def projects() -> list[Path]:
     """Most recently changed first."""
-    return sorted(folder().glob("*.db"), key=lambda path: -path.stat().st_mtime)
+    return sorted(filter(os.path.isfile, folder().glob("*.db")), key=changed, reverse=True)
+
+
+def changed(path: Path) -> float:
+    """When the project was last written, or 0 if it has just been deleted."""
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return 0
 
 
 def new_path(name: str) -> Path:
@@ -37,6 +49,23 @@ def create(name: str) -> Path:
     project = Project(new_path(name))
     project.set_protocol(Protocol(title=name.strip()))
     return project.path
+
+
+def restore(upload: BinaryIO, file_name: str, name: str) -> Path:
+    """A new project from an uploaded backup."""
+    path = new_path(name)
+    try:
+        with tempfile.TemporaryDirectory() as scratch:
+            backup = Path(scratch, "upload").resolve()
+            with backup.open("wb") as file:
+                upload.seek(0)
+                shutil.copyfileobj(upload, file)
+            try:
+                return Project.restore(backup, path).path
+            except StorageError as error:
+                raise StorageError(str(error).replace(str(backup), file_name)) from error
+    except OSError as error:
+        raise StorageError(f"{file_name} cannot be unpacked ({error.strerror}). Free some disk space.") from None
 
 
 def sample() -> Path:
