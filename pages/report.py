@@ -98,10 +98,10 @@ def _exports(project: Project, person: str | None) -> None:
     with st.container(horizontal=True):
         only = st.multiselect("Which verdicts to export", VERDICTS, placeholder="All records", width=420)
         later = st.multiselect("Which full-text verdicts", VERDICTS, placeholder="Any", width=420) if begun else []
+    duplicates = not project.counts()[1] or st.checkbox("Keep duplicates in the export, marked as such", True)
     write = partial(
         project.export, only=only, full_text=later, duplicates=duplicates, viewer=person, reader=session.name()
     )
-    duplicates = not project.counts()[1] or st.checkbox("Keep duplicates in the export, marked as such", True)
     st.caption("RIS is for Zotero, EndNote, Rayyan, Covidence and ASReview. Verdicts are in its notes and keywords.")
     with st.container(horizontal=True):
         for label, ending in _FORMATS.items():
