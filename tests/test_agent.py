@@ -157,8 +157,8 @@ def test_a_budget_stops_between_steps_and_tools_do_not_run_twice(paper, server):
     server.script = lambda call: (
         use("lookup", term="padding ") if call.tools and len(call.results) < 6 else honest(call)
     )
-    paper.run(protocol(agent(server, tools=[lookup])), budget=0.02)
-    assert 1 < len(ran) < 6 and paper.status()["cost_usd"] <= 0.02 and paper.status()["reviews"]["pending"] == 1
+    paper.run(protocol(agent(server, tools=[lookup])), budget=0.014)
+    assert 1 < len(ran) < 6 and paper.status()["cost_usd"] <= 0.014 and paper.status()["reviews"]["pending"] == 1
     paper.run()
     assert ran == [1] * 6 and len(server.calls) == 9
     last = server.calls[-2]

@@ -54,7 +54,9 @@ def read(files: File | Iterable[File], progress: OnProgress | None) -> list[Read
     given: Iterable[Any] = [files] if single else files  # type: ignore[assignment]
     sources = [source for file in given for source in _sources(file)]
     if not sources:
-        raise InputError("There are no files to attach. Give PDF, DOCX, HTML or text files, or a folder or ZIP of them.")
+        raise InputError(
+            "There are no files to attach. Give PDF, DOCX, HTML or text files, or a folder or ZIP of them."
+        )
     done = []
     for number, source in enumerate(sources):
         if progress:

@@ -10,7 +10,6 @@ from typing import Any
 from workbench.protocol.protocol import LOWEST_QUOTE_THRESHOLD
 from workbench.reviewing import quotes
 
-
 _WHOLE = 300_000  # characters. A longer document is searched only around its likeliest page
 _EDGE = 3  # lines at the top and foot of a page that may be a running head or a page number
 

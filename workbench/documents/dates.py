@@ -26,7 +26,9 @@ _SIGNED = re.compile(
     r"[ \t]+(?P<rest>.{2,200})",
     re.I | re.M,
 )
-_DATE_LABEL = re.compile(r"\s*(?:(?:(?:note|service|visit|report) )?dated?(?: of (?:service|visit|note))?\s*:?)?\s*", re.I)
+_DATE_LABEL = re.compile(
+    r"\s*(?:(?:(?:note|service|visit|report) )?dated?(?: of (?:service|visit|note))?\s*:?)?\s*", re.I
+)
 
 
 def _day(found: re.Match[str]) -> date:

@@ -80,7 +80,9 @@ class Matcher:
         said = " and ".join(clues)
         if len(agreed) == 1:
             [key] = agreed
-            other_doi = len(clues) == 1 and by_title and printed and self._doi_of[key] and not printed & self._doi_of[key]
+            other_doi = (
+                len(clues) == 1 and by_title and printed and self._doi_of[key] and not printed & self._doi_of[key]
+            )
             reason = "Its title fits, but it shows another DOI." if other_doi else f"Matched by {said}."
             return Match(file.source.name, key, not other_doi, reason, (key,), found.problem, file)
         pointed = sorted(agreed or set().union(*clues.values()))

@@ -39,8 +39,8 @@ def _words(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=3)
-def _loaded(kind: type[Embedder] | type[Reranker], name: str) -> Any:
-    return kind.named(name)
+def _loaded(load: Callable[[str], Any], name: str) -> Any:
+    return load(name)
 
 
 class Searcher:
@@ -99,7 +99,7 @@ class Searcher:
         with _loading:
             if kind not in self._unavailable:
                 try:
-                    return _loaded(kind, name)
+                    return _loaded(kind.named, name)
                 except ModelError as error:
                     self._unavailable.add(kind)
                     self._warn(f"{error} Documents were searched, but not {purpose}.")

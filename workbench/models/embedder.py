@@ -49,9 +49,9 @@ class _Encoder:
         """From a folder or a hub's name, whichever it is. With no name, the default."""
         return cls(hub_name=name) if _HUB_NAME.fullmatch(name) and not Path(name).is_dir() else cls(name)
 
-    def _run(self, *texts: str) -> Any:
+    def _run(self, text: str, pair: str | None = None) -> Any:
         # One at a time: a quantised model scales by batch, so a result would depend on its neighbours.
-        encoded = self._tokenizer.encode(*(text[:20_000] for text in texts))
+        encoded = self._tokenizer.encode(text[:20_000], pair and pair[:20_000])
         feed = {"input_ids": encoded.ids, "attention_mask": encoded.attention_mask, "token_type_ids": encoded.type_ids}
         return self._session.run(None, {name: np.array([feed[name]], dtype=np.int64) for name in self._inputs})[0][0]
 
