@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from workbench.analysis.verdicts import Board, Tally, tally
+from workbench.analysis.verdicts import Board, Tally, tally, tally_of
 from workbench.project import Project
 
 
@@ -13,4 +13,6 @@ def boards(project: Project) -> list[Board]:
 
 
 def count(stages: Sequence[Board]) -> Tally:
+    if len(stages) == 1:
+        return tally_of(stages[0])
     return tally(state for board in stages for state in board.states.values())

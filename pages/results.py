@@ -5,7 +5,7 @@ from collections import Counter
 import streamlit as st
 
 from workbench.analysis import agreement, extraction, queues
-from workbench.analysis.verdicts import VERDICTS, Board, tally
+from workbench.analysis.verdicts import VERDICTS, Board, tally_of
 from workbench.components import (
     charts,
     full_text_results,
@@ -27,7 +27,7 @@ def render(project: Project) -> None:
     screen.heading("Results", "What the reviewers said, where they disagree, and what it cost.")
     person = viewer.blind_viewer(project)
     board = project.board(person)
-    counts = tally(board.states.values())
+    counts = tally_of(board)
     if full_text_results.offered(project):
         stages = list(full_text_results.STAGES)
         first = stages[0 if board.panel.seats else 1]

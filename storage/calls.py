@@ -110,11 +110,11 @@ def spending(connection: Connection) -> list[Spending]:
 
 def apply_price(connection: Connection, name: str, model: str, price: Price) -> None:
     """Give a cost to a reviewer's earlier calls that had none."""
-    cached = price.input if price.cached_input is None else price.cached_input
+    connection.create_function("cost_of", 3, price.cost)
     connection.execute(
-        "UPDATE calls SET cost = ((input_tokens - coalesce(cached_tokens, 0)) * ? + coalesce(cached_tokens, 0) * ? "
-        "+ output_tokens * ?) / 1e6 WHERE cost IS NULL AND input_tokens IS NOT NULL AND version_id IN "
+        "UPDATE calls SET cost = cost_of(input_tokens, output_tokens, coalesce(cached_tokens, 0)) "
+        "WHERE cost IS NULL AND input_tokens IS NOT NULL AND output_tokens IS NOT NULL AND version_id IN "
         "(SELECT id FROM versions WHERE name = ? AND json_extract(spec, '$.reviewer.model') = ? "
         "AND json_extract(spec, '$.stand_ins') IS NULL)",
-        (price.input, cached, price.output, name, model),
+        (name, model),
     )

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from workbench.instructions import addresses_reviewer
-from workbench.records import TEXT_FIELDS, Record, digest
+from workbench.records import LIST_FIELDS, TEXT_FIELDS, Record, digest
 from workbench.storage.database import Connection, among
 
 _COLUMNS = (*TEXT_FIELDS, "authors", "keywords", "fields")
@@ -85,6 +85,29 @@ def load(connection: Connection, ids: Iterable[int] | None = None) -> Iterator[R
         parameters,
     )
     return (Record(**json.loads(row[0])) if row[0] else _record(row[1:]) for row in rows)
+
+
+def cells(
+    connection: Connection, ids: Iterable[int], columns: Collection[str], *, as_imported: bool = False
+) -> dict[int, dict[str, str]]:
+    """Some columns of each record, as `Record.value` gives them, without loading the rest of it."""
+    standard = [name for name in (*TEXT_FIELDS, *LIST_FIELDS) if name in columns]
+    condition, parameters = among("id", ids)
+    rows = connection.execute(
+        f"SELECT id, {'NULL' if as_imported else 'merged.record'}, {', '.join(('fields', *standard))} "
+        f"FROM records LEFT JOIN merged ON record_id = id WHERE {condition} ORDER BY id",
+        parameters,
+    )
+    found = {}
+    for key, merged, fields, *texts in rows:
+        if merged:
+            found[key] = {name: Record(**json.loads(merged)).value(name) for name in columns}
+            continue
+        known = json.loads(fields)
+        for name, text in zip(standard, texts, strict=True):
+            known.setdefault(name, text.replace("\n", "; ") if name in LIST_FIELDS else text)
+        found[key] = {name: known.get(name, "") for name in columns}
+    return found
 
 
 def members(connection: Connection, ids: Iterable[int] | None = None, after: int = 0, limit: int = -1) -> list[Member]:

@@ -55,10 +55,12 @@ def add_failure(
     insert(connection, "failures", run_id=run_id, cause=cause, message=message, **subject)
 
 
-def load(connection: Connection, record_ids: Iterable[int] | None) -> list[Review]:
+def load(connection: Connection, record_ids: Iterable[int] | None, version_ids: Iterable[int]) -> list[Review]:
     condition, parameters = among("record_id", record_ids)
-    query = f"SELECT {', '.join(Review._fields)} FROM reviews WHERE {condition}"
-    return list(map(Review._make, connection.execute(query, parameters)))
+    # The plus makes SQLite walk a record's reviews once, and not search again for each version.
+    by_version, versions = among("+version_id", version_ids)
+    query = f"SELECT {', '.join(Review._fields)} FROM reviews WHERE {condition} AND {by_version}"
+    return list(map(Review._make, connection.execute(query, (*parameters, *versions))))
 
 
 def failures(connection: Connection, record_ids: Iterable[int] | None) -> list[Failure]:
@@ -77,6 +79,13 @@ def reviewed_by(connection: Connection, name: str) -> set[int]:
     """The records that any version of a reviewer has reviewed."""
     query = "SELECT record_id FROM reviews WHERE version_id IN (SELECT id FROM versions WHERE name = ?)"
     return {row[0] for row in connection.execute(query, (name,))}
+
+
+def attempted_by(connection: Connection, version_ids: Iterable[int]) -> set[int]:
+    """The records that these reviewer versions have reviewed or failed on."""
+    condition, parameters = among("version_id", version_ids)
+    queries = (f"SELECT DISTINCT record_id FROM {table} WHERE {condition}" for table in ("reviews", "failures"))
+    return {row[0] for query in queries for row in connection.execute(query, parameters)}
 
 
 def latest_shown(connection: Connection, version_id: int) -> dict[int, str]:

@@ -9,7 +9,7 @@ import pytest
 from support import column, command, protocol, studies, until
 
 from workbench import Reviewer
-from workbench.analysis import ranking
+from workbench.analysis import ranking, thresholds
 from workbench.errors import InputError, ModelError
 from workbench.models import embedder
 from workbench.protocol.reviewer import SEMANTIC
@@ -57,10 +57,10 @@ def dump(project):
 
 @pytest.fixture(autouse=True)
 def no_model(monkeypatch):
-    def refuse():
+    def refuse(*_):
         raise ModelError("No model.")
 
-    monkeypatch.setattr(embedder, "_from_hub", refuse)
+    monkeypatch.setattr(embedder.Embedder, "from_hub", refuse)
     yield
     idle()
 
@@ -85,8 +85,9 @@ def test_unread_labels_do_not_move_the_order(read):
 
 
 def test_work_saved_rounds_the_includes_up():
-    assert ranking.wss95([True] * 19 + [False] * 80 + [True]) == pytest.approx(0.76)
-    assert ranking.wss95([True] * 9 + [False] * 90 + [True]) == pytest.approx(-0.05)
+    for early, saved in ((19, 0.76), (9, -0.05)):
+        read = [True] * early + [False] * (99 - early) + [True]
+        assert thresholds.wss(thresholds.steps(zip(range(100, 0, -1), read, strict=True))) == pytest.approx(saved)
 
 
 @pytest.mark.parametrize("given", [[""], ["", "the"], ["stroke"] * 40])

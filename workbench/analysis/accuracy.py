@@ -46,7 +46,7 @@ def from_column(connection: Connection, board: Board, column: str) -> Labels:
         cure = f"Choose one of: {', '.join(known[:30])}." if known else "Import a table that has it."
         raise InputError(f'There is no column "{column}" to take labels from. {cure}')
     groups = {key: kept for key, kept in records.kept_ids(connection).items() if kept in board.states}
-    cells = {record.id: record.value(column) for record in records.originals(connection, groups)}
+    cells = {key: row[column] for key, row in records.cells(connection, groups, [column], as_imported=True).items()}
     said: dict[int, set[str]] = defaultdict(set)
     for record_id, verdict in columns.verdicts(column, cells).items():
         said[groups[record_id]].add(verdict)
@@ -227,12 +227,13 @@ def evaluate(
         del included[key]
         labels.left_out["example"] += 1
     includes = [key for key, is_include in included.items() if is_include]
-    titles = {record.id: record.title for record in records.load(connection, includes)}
+    panel, reviewers = _raters(board, included)
+    missed = [key for key in includes if not all(rater.kept.get(key, True) for rater in (panel, *reviewers))]
+    titles = {record.id: record.title for record in records.load(connection, missed)}
     spending = calls.spending(connection)
     reviews = Counter(
         vote.seat.reviewer.name for state in whole.states.values() for vote in state.panel.votes if vote.review
     )
-    panel, reviewers = _raters(board, included)
     rows = []
     for rater in (panel, *reviewers):
         row = _figures(rater, included, titles)

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from workbench.analysis.panel import Seat, verdict_of
-from workbench.analysis.verdicts import Board, State
+from workbench.analysis.verdicts import Board, State, once_a_board
 
 SCALE = (1, 2, 3, 4, 5)
 ORDERED_VERDICTS = ("exclude", "unsure", "include")
@@ -69,6 +69,7 @@ class Agreement:
         return row
 
 
+@once_a_board
 def scores_by_seat(board: Board) -> dict[Seat, dict[int, float]]:
     scores: dict[Seat, dict[int, float]] = {seat: {} for seat in board.panel.seats if seat.votes}
     for record_id, state in board.states.items():
@@ -78,6 +79,7 @@ def scores_by_seat(board: Board) -> dict[Seat, dict[int, float]]:
     return scores
 
 
+@once_a_board
 def between_reviewers(board: Board) -> list[Agreement]:
     scores = scores_by_seat(board)
     pairs = (_compare(board, first, second, scores) for first, second in combinations(scores, 2))
@@ -99,7 +101,7 @@ def with_people(board: Board) -> list[Agreement]:
             if decision.origin not in ("bulk", "adjudication"):
                 said.setdefault(decision.person, {})[record_id] = decision.verdict or ""
     models = {
-        f"{board.panel.label(seat)} (model)": {record_id: verdict_of(score) for record_id, score in scores.items()}
+        f"{board.panel.label(seat)} (model)": {key: verdict_of(scores[key]) for key in board.decided if key in scores}
         for seat, scores in scores_by_seat(board).items()
     }
     pairs = [

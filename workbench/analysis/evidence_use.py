@@ -1,35 +1,37 @@
 """How often the gates fire, and which criteria do the excluding."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from workbench.analysis.panel import Seat
-from workbench.analysis.verdicts import Board
-from workbench.reviewing.evidence import findings
+from workbench.analysis.verdicts import Board, once_a_board
 
 
-@dataclass
-class EvidenceUse:
-    answers: Counter[Seat] = field(default_factory=Counter)  # those that were asked for quotes
-    gated: Counter[tuple[Seat, str]] = field(default_factory=Counter)
-    excludes: Counter[str] = field(default_factory=Counter)  # records that the panel excluded on each criterion
-    splits: Counter[str] = field(default_factory=Counter)  # records that one reviewer failed on it and another did not
+class EvidenceUse(NamedTuple):
+    answers: Counter[Seat]  # those that were asked for quotes
+    gated: Counter[tuple[Seat, str]]
+    excludes: Counter[str]  # records that the panel excluded on each criterion
+    splits: Counter[str]  # records that one reviewer failed on it and another did not
 
 
+@once_a_board
 def measure(board: Board) -> EvidenceUse:
-    use, gates = EvidenceUse(), board.panel.protocol.gates
+    read = board.panel.gatekeeper.read
+    gated: Counter[tuple[Seat, str]] = Counter()
+    quoted: list[Seat] = []
+    splits: list[str] = []
+    excludes: list[str] = []
     for state in board.states.values():
-        failing: list[set[str]] = []
-        proven: set[str] = set()
+        failing, proven = [], []
         for vote in state.panel.votes:
             if vote.review and vote.review.evidence:
-                use.answers[vote.seat] += 1
+                quoted.append(vote.seat)
                 if vote.gate:
-                    use.gated[vote.seat, vote.gate] += 1
-                failed = [finding for finding in findings(vote.review.evidence) if finding.fails]
-                failing.append({finding.key for finding in failed})
-                proven.update(finding.key for finding in failed if finding.verified(gates))
+                    gated[vote.seat, vote.gate] += 1
+                reading = read(vote.review.evidence)
+                failing.append(reading.failed)
+                proven.append(reading.proven)
         if any(failing):
-            use.splits.update(set.union(*failing) - set.intersection(*failing))
-            use.excludes.update(proven if state.panel.verdict == "exclude" else ())
-    return use
+            splits += frozenset.union(*failing) - frozenset.intersection(*failing)
+            excludes += frozenset.union(*proven) if state.panel.verdict == "exclude" else ()
+    return EvidenceUse(Counter(quoted), gated, Counter(excludes), Counter(splits))

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from workbench.analysis.panel import Panel, Seat, Vote
-from workbench.analysis.verdicts import Board, State
+from workbench.analysis.verdicts import Board, State, once_a_board
 from workbench.errors import InputError
 from workbench.protocol import Gates, Reviewer
 from workbench.reviewing import answers
@@ -147,14 +147,21 @@ def rows(connection: Connection, board: Board, reviewer: Reviewer, ids: Iterable
             yield Extracted(key, vote.state if vote else "not asked", values(reviewer, said))
 
 
+@once_a_board
+def _as_answered(board: Board, seat: Seat, output: str) -> dict[int, Any]:
+    found, alike = {}, {}
+    for key, state in board.states.items():
+        for vote in state.panel.votes:
+            if vote.seat is seat and (review := vote.review):
+                if (said := (review.score, review.evidence, review.outputs)) not in alike:
+                    alike[said] = vote.values.get(output)
+                found[key] = alike[said]
+    return found
+
+
 def distribution(connection: Connection, board: Board, seat: Seat, output: str) -> list[Any]:
     """One output's value for every record that has one, or None where a record does not state it."""
-    found = {
-        key: vote.values.get(output)
-        for key, state in board.states.items()
-        for vote in state.panel.votes
-        if vote.seat is seat and vote.review
-    }
+    found = dict(_as_answered(board, seat, output))
     if output in seat.reviewer.fields:
         for key, made in standing(connection, None).items():
             if key in board.states and (correction := made.get(seat.reviewer.name, {}).get(output)):

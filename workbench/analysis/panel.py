@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from workbench.analysis import rules
+from workbench.analysis.gating import Gatekeeper
 from workbench.protocol import Gates, Protocol, Reviewer, Round, Stage, outputs
 from workbench.protocol.filters import Filter
 from workbench.protocol.rounds import SO_FAR, Output
 from workbench.records import digest
-from workbench.reviewing import answers, evidence
+from workbench.reviewing import answers
 from workbench.reviewing.columns import SCORE_OF
 from workbench.storage.protocols import StoredProtocol
 from workbench.storage.records import Member
@@ -96,6 +97,8 @@ class Panel:
             if stored and round_.stage == stage
         ]
         self.seats: list[Seat] = [seat for _, seats in self.rounds for seat in seats]
+        self.version_ids = {seat.version_id for seat in self.seats}
+        self.gatekeeper = Gatekeeper(protocol.gates)
         self._entries = [self._entry(number) for number in range(len(self.rounds))]
         # The cells that `assess` needs. Most panels need none, and then no record is loaded.
         self.columns = {column for seat in self.seats for column in seat.columns}
@@ -194,7 +197,7 @@ class Panel:
         if score is None:
             return Vote(seat, shown, review)
         verdict = verdict_of(score)
-        gate = evidence.gate(verdict, review.evidence, seat.gates) if review.evidence else None
+        gate = self.gatekeeper.read(review.evidence).gates[verdict] if review.evidence else None
         return Vote(seat, shown, review, None, "unsure" if gate else verdict, gate, score)
 
 

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias
 
@@ -172,8 +172,3 @@ def read_to_find(included: Iterable[bool], includes: int, percent: int = 95) -> 
     wanted = math.ceil(includes * percent / 100)
     hits = (count for count, hit in enumerate(included, 1) if hit)
     return next(islice(hits, wanted - 1, None))
-
-
-def wss95(included: Sequence[bool]) -> float:
-    """Work saved over sampling: the share left unread at 95% recall, less the 5% that chance would leave."""
-    return 0.95 - read_to_find(included, sum(included)) / len(included)

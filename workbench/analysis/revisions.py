@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from workbench.analysis import verdicts
 from workbench.analysis.panel import Panel
 from workbench.analysis.verdicts import Board
-from workbench.storage import protocols
+from workbench.storage import protocols, reviews
 from workbench.storage.database import Connection
 
 
@@ -43,14 +43,16 @@ def changes(connection: Connection, board: Board) -> Changes:
     outdated = outdated_protocols(connection)
     changed = []
     if earlier := [key for key in protocols.were_run(connection) if key in outdated]:
-        for then in verdicts.stream(connection, Panel(protocols.load(connection, earlier[-1]))):
+        panel = Panel(protocols.load(connection, earlier[-1]))
+        # The rest were pending. After a pilot, that is nearly all.
+        for then in verdicts.stream(connection, panel, reviews.attempted_by(connection, panel.version_ids)):
             before, after = then.panel.verdict, board.states.get(then.id, then).panel.verdict
             if before != after and "pending" not in (before, after):
                 changed.append(ChangedVerdict(then.id, before, after))
     older = [
-        OlderDecision(state.id, decision.verdict or "", decision.person)
-        for state in board.states.values()
-        for decision in state.people.standing
+        OlderDecision(key, decision.verdict or "", decision.person)
+        for key in sorted(board.decided)
+        for decision in board.states[key].people.standing
         if decision.protocol_id in outdated
     ]
     return Changes(changed, older)

@@ -1,10 +1,13 @@
 """The one place where a record's final verdict is derived: people first, else the panel, else pending."""
 
+import gc
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import wraps
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 from workbench.analysis import people as people_rules
 from workbench.analysis.panel import UNSEEN, Outcome, Panel
@@ -17,6 +20,8 @@ from workbench.storage.records import Member
 
 VERDICTS = ("include", "unsure", "exclude", "pending")
 _BATCH = 500
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 class Report(NamedTuple):
@@ -48,18 +53,29 @@ class State(NamedTuple):
         return "human" if self.people.verdict else "" if self.verdict == "pending" else "panel"
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """States hold no cycles, and looking for some among them would double the time that deriving takes."""
+    if not gc.isenabled():  # whoever turned it off turns it on
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_collector_paused()
 def derive(connection: Connection, panel: Panel, members: Sequence[Member]) -> list[State]:
     ids = [member.id for member in members]
     reviewed, failed = defaultdict(list), defaultdict(list)
-    for review in reviews.load(connection, ids):
+    for review in reviews.load(connection, ids, panel.version_ids):
         reviewed[review.record_id].append(review)
     for failure in reviews.failures(connection, ids):
         failed[failure.record_id].append(failure)
     decided = decisions.by_group(connection, ids)
-    cells = {
-        record.id: {column: record.value(column) for column in panel.columns}
-        for record in (records.load(connection, ids) if panel.columns else ())
-    }
+    cells = records.cells(connection, ids, panel.columns) if panel.columns else {}
     at_full_text = _reports(connection, panel, members)
     states = []
     for member in members:
@@ -107,11 +123,12 @@ def states_of(connection: Connection, panel: Panel, ids: Iterable[int]) -> list[
     return derive(connection, panel, records.members(connection, ids))
 
 
-def stream(connection: Connection, panel: Panel) -> Iterator[State]:
+def stream(connection: Connection, panel: Panel, only: Container[int] | None = None) -> Iterator[State]:
     """Every record of the panel's stage in import order, a batch in memory at a time."""
     after = 0
     while members := records.members(connection, after=after, limit=_BATCH):
-        yield from filter(_belongs, derive(connection, panel, members))
+        wanted = members if only is None else [member for member in members if member.id in only]
+        yield from filter(_belongs, derive(connection, panel, wanted))
         after = members[-1].id
 
 
@@ -162,13 +179,43 @@ class Board(NamedTuple):
         return Board(self.panel, own, frozenset(own))
 
 
+class _States(dict[int, State]):
+    """A cached board's states, which never change, with what has been worked out from them."""
+
+    def __init__(self, states: dict[int, State]) -> None:
+        super().__init__(states)
+        self.worked_out: dict[object, Any] = {}
+
+
+def once_a_board(work: Callable[Concatenate[Board, P], T]) -> Callable[Concatenate[Board, P], T]:
+    """Keep a result for as long as its board stands, so that a click does not walk every record again.
+
+    The result is shared, so nobody may change it. A board that was cut down for one person keeps nothing.
+    """
+
+    @wraps(work)
+    def kept(board: Board, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        known: dict[object, T] = board.states.worked_out if isinstance(board.states, _States) else {}
+        if (key := (work, args, *kwargs.items())) not in known:
+            known[key] = work(board, *args, **kwargs)
+        return known[key]
+
+    return kept
+
+
+@once_a_board
+def tally_of(board: Board) -> Tally:
+    return tally(board.states.values())
+
+
 def _updated(board: Board, changed: Iterable[State], stamp: object) -> Board:
     """A new board, because other threads may be reading the last one."""
     new = {state.id: state for state in changed}
     decided = board.decided.difference(new).union(key for key, state in new.items() if state.people.verdict)
-    states = board.states | new
+    states = _States(board.states)
+    states.update(new)
     if board.panel.before:  # records come and go as their abstracts are decided
-        states = {key: states[key] for key in sorted(states) if _belongs(states[key])}
+        states = _States({key: states[key] for key in sorted(states) if _belongs(states[key])})
         stamp = (stamp, hash(tuple(states)))
     return Board(board.panel, states, decided, stamp)
 
@@ -194,7 +241,8 @@ class BoardCache:
                 states: Iterable[State] = stream(connection, panel)
                 if self._before:
                     states = at_full_text(connection, panel, self._before.current().states.values())
-                self._board = _updated(Board(panel, {}), states, (basis, marks[:-1]))
+                with _collector_paused():
+                    self._board = _updated(Board(panel, {}), states, (basis, marks[:-1]))
             elif marks != self._marks:
                 panel = self._board.panel
                 changed = states_of(connection, panel, changes.records_since(connection, self._marks))

@@ -1,7 +1,7 @@
 """Project's methods for records, imports and duplicates."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from workbench.errors import InputError
 from workbench.importing import earlier, grouping, importer, table
@@ -11,9 +11,6 @@ from workbench.project.base import ProjectFile
 from workbench.records import Record
 from workbench.storage import annotations, imports, links, records, settings
 from workbench.storage.imports import Import, Search
-
-if TYPE_CHECKING:
-    pass
 
 
 class Records(ProjectFile):

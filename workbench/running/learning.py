@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from workbench.analysis import people
+from workbench.analysis import people, thresholds
 from workbench.analysis.panel import Panel, Seat
 from workbench.analysis.verdicts import Board
 from workbench.errors import InputError, ModelError, WorkbenchError
@@ -247,7 +247,7 @@ def simulate(database: Database, board: Board, label: str, seed: int, progress: 
         "records": len(order),
         "unlabelled": len(board.states) - len(order),
         "includes": includes,
-        "wss95": ranking.wss95(hits),
+        "wss95": thresholds.wss(thresholds.steps((-place, hit) for place, hit in enumerate(hits))),
         "read_to_95": ranking.read_to_find(hits, includes),
         "recall": {f"{share}%": sum(hits[: math.ceil(len(hits) * share / 100)]) / includes for share in SHARES_READ},
         "embeddings": vectors is not None,
@@ -264,7 +264,7 @@ def _labels(database: Database, board: Board, label: str) -> dict[int, bool]:
         if label not in known:
             cure = f"Choose one of: {', '.join(known[:30])}." if known else "Import a table that has it."
             raise InputError(f'There is no column "{label}". {cure}')
-        cells = {record.id: record.value(label) for record in records.load(connection, board.states)}
+        cells = {key: row[label] for key, row in records.cells(connection, board.states, [label]).items()}
     labels = {key: word == "include" for key, word in columns.verdicts(label, cells).items() if word != "unsure"}
     classes = set(labels.values())
     if len(classes) < 2:
