@@ -215,7 +215,13 @@ def test_guardrails_keep_text_from_the_model_and_from_people(paper, server):
 )
 def test_the_context_is_kept_within_its_budget(paper, server, options, sign):
     paper.attach(1, [("long.txt", b"The trial enrolled many more adults. " * 2000)])
-    server.script = lambda call: use("read_document", document="long.txt") if call.tools else honest(call)
+
+    def script(call):
+        if call.tools:
+            return use("read_document", document="long.txt")
+        return honest(call) if call.schema else f"Notes {len(server.calls)}"  # or the same request is not sent again
+
+    server.script = script
     paper.run(protocol(agent(server, agent=options | {"max_steps": 5})))
     sent = [call for call in server.calls if call.tools]
     assert len(sent) == 5 and sign in sent[-1].text and max(len(call.text) for call in sent) < 24_000

@@ -203,7 +203,7 @@ def test_an_evidence_reviewer_alone_advises(project, server, tmp_path):
     assert "No document is attached" in full_text_results.advised(board)
     assert "1 to include" in panel_flow.render(board)
     assert "paper.txt, page 2" in transcript.render(project.transcript(1, "full_text"))
-    assert "search_documents" in summaries.trial(project.try_reviewer(reviewer, 1))
+    assert "Searching" in summaries.trial(project.try_reviewer(reviewer, 1))
     assert "What agent advised" in Dashboard(project).summary.value
     assert ("advice", "include") in {(r["origin"], r["verdict"]) for r in read_csv(project.report(tmp_path / "a.csv"))}
 

@@ -9,8 +9,8 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from workbench.documents import extraction
-from workbench.documents.columns import Line, Piece, in_reading_order
 from workbench.documents.extraction import Extraction
+from workbench.documents.layout import Piece, in_reading_order
 from workbench.records import bare_doi
 
 _PICTURE_WIDTH = 1100
@@ -32,9 +32,9 @@ class _Page:
         characters = self._characters()
         clean = characters.translate(_CLEAN)
         self._box = raw.FS_RECTF()
-        lines = [line for found in _LINE.finditer(characters) if (line := self._pieces(clean, *found.span()))]
+        lines = [line for found in _LINE.finditer(characters) if (line := list(self._words(clean, *found.span())))]
         if not page.get_rotation():
-            lines = in_reading_order(lines, page.get_width())
+            lines = in_reading_order(lines, clean, page.get_width())
         self.lines = [(line[0].start, line[-1].end) for line in lines]
         self.text = "\n".join(clean[start:end] for start, end in self.lines)
 
@@ -52,15 +52,10 @@ class _Page:
         raw.FPDFText_GetLooseCharBox(self.layer.raw, index, self._box)
         return self._box.left, self._box.right, abs(self._box.top - self._box.bottom)
 
-    def _pieces(self, characters: str, start: int, end: int) -> Line:
-        line: Line = []
+    def _words(self, characters: str, start: int, end: int) -> Iterator[Piece]:
         for word in _WORD.finditer(characters, start, end):
             (left, _, height), (_, right, _) = self._edges(word.start()), self._edges(word.end() - 1)
-            if line and left - line[-1].right < 0.9 * height:
-                line[-1] = Piece(line[-1].start, word.end(), line[-1].left, right)
-            else:
-                line.append(Piece(word.start(), word.end(), left, right))
-        return line
+            yield Piece(*word.span(), left, right, height)
 
     def boxes(self, spans: Sequence[Sequence[int]]) -> Iterator[tuple[float, float, float, float]]:
         offset = 0
