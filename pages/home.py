@@ -20,7 +20,8 @@ def render() -> None:
     owner = access.role(None) == "owner"
     if owner:
         _start()
-    _projects()
+    with st.container():  # so that a message in the list does not move, and so close, the expander below
+        _projects()
     if owner:
         with st.expander("Restore a backup"):
             _restore()

@@ -1,15 +1,12 @@
 """The command that opens the app."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from workbench.cli.common import cli
-
-if TYPE_CHECKING:
-    pass
 
 
 @cli.callback(invoke_without_command=True)
