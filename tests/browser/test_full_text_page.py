@@ -1,3 +1,6 @@
+import base64
+import re
+
 from driving import App, choose, press, see, settle, shoot, visit
 from papers import pdf
 from playwright.sync_api import expect
@@ -7,6 +10,12 @@ from workbench import Team
 
 FILLER = "\n".join(f"Line {number} is filler." for number in range(30))
 PAGES = ["Walking matters.", f"{FILLER}\nWe randomised 40 adults after a stroke to treadmill training.", "The end."]
+
+
+def flow_diagram(page):
+    visit(page, "7. Report")
+    source = page.locator("img[src^='data:image/svg']").get_attribute("src")
+    return " ".join(re.sub("<.*?>", " ", base64.b64decode(source.partition(",")[2]).decode()).split())
 
 
 def test_from_a_pdf_to_the_prisma_flow(page, empty, server):
@@ -28,6 +37,7 @@ def test_from_a_pdf_to_the_prisma_flow(page, empty, server):
         visit(page, "3. Run")
         press(page, "Start the run")
         see(page, "The run finished.")
+        assert "Not met" not in flow_diagram(page)
 
         visit(page, "6. Full text")
         expect(page.locator(".rw-page mark").first).to_contain_text("We randomised 40 adults")
@@ -50,6 +60,5 @@ def test_from_a_pdf_to_the_prisma_flow(page, empty, server):
         settle(page)
         shoot(page, "ask")
 
-        visit(page, "7. Report")
-        see(page, "Not met: A randomised trial")
+        assert "Not met: A randomised trial (n = 1)" in flow_diagram(page)
         shoot(page, "full-text-report")
