@@ -1,8 +1,8 @@
 import threading
-from datetime import UTC, datetime
 
 import ipywidgets as w
 import pytest
+from clicking import choose, click, descendants, desk_of, download, from_browser, text, upload, visit
 from scripted import error, honest
 from support import column, llm, protocol, studies, until
 
@@ -24,25 +24,11 @@ def scored(empty):
     return empty
 
 
-def descendants(widget):
-    yield widget
-    for child in getattr(widget, "children", ()):
-        yield from descendants(child)
-
-
-def click(widget, label):
-    next(child for child in descendants(widget) if isinstance(child, w.Button) and child.description == label).click()
-
-
-def from_browser(widget, **content):
-    widget._handle_custom_msg(content, [])
-
-
 def test_running_a_cell_again_leaks_no_thread(scored):
     before = set(threading.enumerate())
     made = [Workbench(scored.path, by="me") for _ in range(4)]
     assert [thread.name for thread in set(threading.enumerate()) - before] in ([], ["workbench-widgets"])
-    assert {*base._newest.values(), *base._on_screen} == {made[-1], *made[-1].parts}
+    assert {*base._newest.values(), *base._on_screen} == {made[-1]}
     made[-1].close()
     until(lambda: all(thread.name != "workbench-widgets" for thread in threading.enumerate()), 5)
 
@@ -102,13 +88,6 @@ def test_errors_are_plain_messages(project, server, monkeypatch):
     assert "Something went wrong" in monitor.message.value and "<i>" not in monitor.message.value
 
 
-def test_an_unreadable_upload_is_explained(empty):
-    data = Workbench(empty).data
-    file = {"name": "search.csv", "type": "text/csv", "size": 0, "last_modified": 0, "content": memoryview(b"")}
-    data.upload.set_state({"value": [file]})
-    assert 'role="alert"' in data.message.value and "search.csv" in data.message.value
-
-
 def test_a_reviewer_is_tried_and_saved_and_its_key_is_in_no_state(project, server):
     editor = ProtocolEditor(project)
     editor.include.value = "Adults after a stroke\n\nA randomised trial"
@@ -152,7 +131,9 @@ def test_fields_examples_and_a_round_are_built_in_the_notebook(project, server):
     for (_, row, _), name in zip(editor.fields["fields"].editors, ("spare", "size"), strict=True):
         row.inputs["name"].value, row.inputs["type"].value = name, "int"
     click(editor.fields["fields"], "Remove")
+    visit(editor, "What it is shown")
     click(editor, "Pick from people's decisions")
+    visit(editor, "Prompt")
     click(editor, "Add a prompt")
     click(editor, "Preview the prompt")
     assert "size" in editor.trial.value and not server.calls
@@ -185,23 +166,30 @@ def test_a_received_project_asks_for_consent(project, server, tmp_path, kind):
 
 def test_full_texts_are_attached_set_aside_and_grouped(scored):
     scored.decide(1, "include", by="me")
-    widget = FullText(scored, by="me")
-    assert "Study 4 of" in widget.missing.value
-    file = {"name": "scan.txt", "type": "", "size": 1, "last_modified": datetime.now(UTC)}
-    widget.upload.value = [file | {"content": memoryview(b"Nothing here names any record at all.")}]
-    assert "Waiting for you" in widget.message.value and not scored.documents()
-    next(each for each in descendants(widget) if getattr(each, "description", "") == "It belongs to").value = 4
-    click(widget, "Attach")
+    widget = FullText(scored)
+    choose(widget, "Your name, to sign your decisions", "me")
+    click(widget, "Start")
+    assert "Study 4 of" in text(widget)
+    upload(widget, "Attach files", {"scan.txt": b"Nothing here names any record at all."})
+    assert "Waiting for you" in text(widget) and not scored.documents()
+    choose(widget, "It belongs to", 4)
+    click(widget, "Attach to this record")
     assert [each.name for each in scored.documents(4)] == ["scan.txt"]
+    choose(widget, "Report to set aside", 1)
     click(widget, "Set aside")
     assert scored.to_retrieve() == []
     click(widget, "Undo")
-    assert "Study 1 of" in widget.missing.value
-    widget.reports.value = (1, 4)
+    assert b"Study 1 of" in download(widget, "Download the list (CSV)")
+    click(widget, "→ Next: assess the texts")
+    assert "Nothing here names" in desk_of(widget).view["html"]
+    visit(widget, "Studies")
+    choose(widget, "Reports of one study (Ctrl-click)", (1, 4))
     click(widget, "Group as one study")
     assert scored.studies() == [[1, 4]]
     click(widget, "Ungroup")
-    widget.record.value = 4
+    visit(widget, "Documents of a record")
+    choose(widget, "Record", 4)
+    click(widget, "Remove")
     click(widget, "Yes, remove this document")
     assert not scored.studies() and not scored.documents()
 

@@ -3,9 +3,10 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import ipywidgets as w
@@ -13,17 +14,10 @@ import ipywidgets as w
 from workbench.components import markup
 from workbench.errors import WorkbenchError
 from workbench.project import Project
+from workbench.widgets.parts import html, reveal
 
 _PERIOD = 0.5
-_STYLE = (
-    ".rw-widget .widget-html-content { line-height: 1.4; min-width: 0; }"
-    " .rw-widget .widget-label { white-space: normal; height: auto; line-height: 1.3; padding-top: 5px; }"
-    " .rw-widget .rw-table { font-size: 1em; margin-bottom: 0.6em; }"
-    " .rw-widget .modebar-container { display: none; }"  # Plotly's tools cover the titles
-    " .rw-widget .rw-card .rw-table { font-size: 0.87em; }"
-    " .rw-widget .rw-notice { margin-bottom: 0.5em; }"
-    " .rw-widget .jupyter-widget-tab .lm-TabBar-tab { flex-basis: 13em !important; }"
-)
+_STYLE = markup.STYLE + Path(__file__).with_name("notebook.css").read_text(encoding="utf-8")
 # Each kind of widget's newest instance on each project, and any other that is on screen.
 _newest: dict[tuple[type, object], "ProjectWidget"] = {}
 _on_screen: set["ProjectWidget"] = set()
@@ -41,26 +35,37 @@ def _keep_current() -> None:
                 _thread = None
                 return
         for widget in watched:
-            # One that is busy with a click, such as a run's start, must not hold up the others.
-            if widget._busy.acquire(blocking=False):
-                try:
-                    widget.poll()
-                finally:
-                    widget._busy.release()
+            widget._tick()
 
 
 class ProjectWidget(w.VBox):  # type: ignore[misc]
-    def __init__(self, project: Project | str | PathLike[str]) -> None:
+    def __init__(self, project: Project | str | PathLike[str], by: str = "") -> None:
         super().__init__(_view_count=0)
         self.project = project if isinstance(project, Project) else Project(project)
-        self.message = html()
+        self._by = by
+        self.message = html().add_class("rw-message")
+        self._host: ProjectWidget | None = None
         self._busy = threading.RLock()
+        self._drawing, self._due = False, 0.0
+        self._drawn: object = None
         self.add_class("rw-widget")
+
+    @property
+    def by(self) -> str:
+        """Who signs what is done here. All the tabs of a widget share one name."""
+        return self._host.by if self._host else self._by
+
+    @by.setter
+    def by(self, name: str) -> None:
+        self._by = name
+        if self._host:
+            self._host.by = name
 
     def show(self, *children: Any) -> None:
         """The last step of a widget's set-up."""
-        self.children = [w.HTML(f"<style>{markup.STYLE}{_STYLE}</style>"), self.message, *children]
+        self.children = [w.HTML(f"<style>{_STYLE}</style>", layout={"display": "none"}), self.message, *children]
         self.observe(lambda change: self._watch(), "_view_count")
+        self.say("")
         self.poll()
         with _lock:
             _newest[type(self), self.project.path] = self
@@ -69,32 +74,62 @@ class ProjectWidget(w.VBox):  # type: ignore[misc]
     def _watch(self) -> None:
         global _thread
         with _lock:
-            (_on_screen.add if self._view_count else _on_screen.discard)(self)
+            (_on_screen.add if self._view_count and not self._host else _on_screen.discard)(self)
             if _thread is None:
                 _thread = threading.Thread(target=_keep_current, name="workbench-widgets", daemon=True)
                 _thread.start()
 
-    def close(self) -> None:
+    def _unwatch(self) -> None:
         with _lock:
             _on_screen.discard(self)
             for key in [key for key, widget in _newest.items() if widget is self]:
                 del _newest[key]
-        for child in getattr(self, "parts", ()):
-            child.close()
+
+    def _join(self, host: "ProjectWidget") -> None:
+        """Become a tab of `host`, which from now on says when this is to be kept current."""
+        self._host, self.children = host, self.children[1:]
+        self._unwatch()
+
+    def close(self) -> None:
+        self._unwatch()
         super().close()
 
     def refresh(self) -> None:
         """Show the project as it is now."""
+
+    def outdated(self, *basis: object) -> bool:
+        """Whether to draw again: after a click, or when something that the drawing depends on has changed."""
+        drawn, self._drawn = self._drawn, basis
+        return drawn != basis
 
     def poll(self) -> None:
         if not self.project.path.exists():  # opening it again would leave an empty file
             self.say(f"{self.project.path} has been moved or deleted. Open the project again.", "error")
             return
         with self._busy, self.explained():
-            self.refresh()
+            was, self._drawing = self._drawing, True
+            try:
+                self.refresh()
+            finally:
+                self._drawing = was
+
+    def _tick(self) -> None:
+        start = time.monotonic()
+        # One that is busy with a click, such as a run's start, must not hold up the others.
+        if start >= self._due and self._busy.acquire(blocking=False):
+            try:
+                self.poll()
+            finally:
+                self._busy.release()
+            # A slow drawing waits its turn, or following a large run would take the kernel over.
+            self._due = time.monotonic() + min(10.0, 2 * (time.monotonic() - start))
 
     def say(self, text: str, tone: markup.Tone = "success") -> None:
         self.message.value = markup.notice(text, tone) if text else ""
+        reveal(self.message, text)
+
+    def report_progress(self, activity: str, share: float | None) -> None:
+        self.say(activity + (f" ({share:.0%})" if share else ""), "info")
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -110,40 +145,30 @@ class ProjectWidget(w.VBox):  # type: ignore[misc]
     def handler(self, action: Callable[[], object]) -> Callable[..., None]:
         def handle(*_: object) -> None:
             with self._busy:
+                if self._drawing:  # drawing sets the controls too
+                    return
                 self.say("")
                 with self.explained():
                     action()
+                self._drawn = None
                 self.poll()
 
         return handle
+
+    def follow(self, *controls: Any) -> None:
+        """Draw again when a person changes one of these."""
+        for control in controls:
+            control.observe(self.handler(lambda: None), "value")
 
     def button(self, label: str, action: Callable[[], object], primary: bool = False) -> Any:
         made = w.Button(description=label, button_style="primary" if primary else "", layout={"width": "max-content"})
         made.on_click(self.handler(action))
         return made
 
+    def go(self, step: str, record_id: int | None = None) -> None:
+        """Open another step, if this is a tab of a Workbench."""
+        if self._host:
+            self._host.go(step, record_id)
 
-def html() -> Any:
-    """A place for our markup, in which JupyterLab does not turn dollar signs into formulas."""
-    return w.HTML().add_class("tex2jax_ignore").add_class("mathjax_ignore")
-
-
-def labelled(kind: Any, label: str, **options: Any) -> Any:
-    return kind(
-        description=label, style={"description_width": "19em"}, layout={"width": "54em", "max_width": "98%"}, **options
-    )
-
-
-def reveal(widget: Any, shown: object) -> None:
-    widget.layout.display = None if shown else "none"
-
-
-def offer(control: Any, choices: Mapping[Any, str]) -> None:
-    """Change a list's options, and keep what is chosen if it is still among them."""
-    options, held = tuple((label, key) for key, label in choices.items()), control.value
-    if tuple(control.options) != options:
-        control.options = options
-        if isinstance(held, tuple):
-            control.value = tuple(key for key in held if key in choices)
-        else:
-            control.value = held if held in choices else next(iter(choices), None)
+    def open_record(self, record_id: int) -> None:
+        """Bring a record to the desk, if this widget has one."""

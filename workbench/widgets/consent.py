@@ -4,7 +4,8 @@ import ipywidgets as w
 
 from workbench.components import consent
 from workbench.errors import InputError
-from workbench.widgets.base import ProjectWidget, html, reveal
+from workbench.widgets.base import ProjectWidget
+from workbench.widgets.parts import html, reveal
 
 
 class ConsentStep(w.VBox):  # type: ignore[misc]

@@ -6,25 +6,33 @@ from typing import Any
 
 import anywidget
 import ipywidgets as w
+import traitlets
 
 from workbench.components import forms, markup
 from workbench.components.forms import Field, Form, Row
-from workbench.widgets.base import ProjectWidget, html, labelled, reveal
+from workbench.widgets.base import ProjectWidget
+from workbench.widgets.parts import heading, html, labelled, reveal
 
 _UNDER_THE_BOX = {"margin": "0 0 0 19.8em", "max_width": "35em"}
 
 
-class _KeyField(anywidget.AnyWidget):
+class KeyField(anywidget.AnyWidget):
     """A password box that sends its text as a message. A widget's state can be saved into the notebook."""
 
     _esm = """
     export default { render({ model, el }) {
       el.innerHTML = `<label class="widget-inline-hbox widget-text" style="width: 54em; max-width: 98%; margin: 2px">
-        <span class="widget-label" style="width: 19em">API key</span>
+        <span class="widget-label" style="width: 19em"></span>
         <input type="password" autocomplete="off"></label>`;
+      el.querySelector("span").textContent = model.get("description");
       el.oninput = (event) => model.send({ key: event.target.value });
     } };
     """
+    description = traitlets.Unicode("API key").tag(sync=True)
+
+    def __init__(self, keep: Callable[[str], object], **options: Any) -> None:
+        super().__init__(**options)
+        self.on_msg(lambda widget, content, buffers: keep(content["key"]))
 
 
 class _Controls:
@@ -72,9 +80,7 @@ class _Controls:
     def _control(self, field: Field) -> Any:
         value = self.values[field.key]
         if field.control == "secret":
-            secret = _KeyField()
-            secret.on_msg(lambda widget, content, buffers: self._set(field.key, content["key"]))
-            return secret
+            return KeyField(partial(self._set, field.key))
         if field.control == "several":
             return _several(field, self.values, partial(self._set, field.key))
         if field.rows:
@@ -124,7 +130,7 @@ class _RowList(w.VBox):  # type: ignore[misc]
         self._list, self.starter = w.VBox(), w.Dropdown()
         buttons = [*([self.starter] if self._kind.starters else []), owner.button(f"Add {self._kind.one}", self._add)]
         buttons += [owner.button(self._kind.fetch_label, self._fetch)] if self._kind.fetch else []
-        title = w.HTML(f"<b>{markup.text(field.label)}</b>" + markup.paragraph(field.help, "rw-quiet"))
+        title = html(f"<b>{markup.text(field.label)}</b>" + markup.paragraph(field.help, "rw-quiet"))
         self.children = [title, self._list, w.HBox(buttons)]
 
     def arrange(self) -> None:
@@ -133,7 +139,7 @@ class _RowList(w.VBox):  # type: ignore[misc]
             self.starter.index = 0
         for row in self._rows[len(self.editors) :]:
             remove = self._owner.button("Remove", partial(self._remove, row))
-            box = w.VBox([w.VBox(), remove], layout={"border": "1px solid #ccc", "margin": "2px", "padding": "4px"})
+            box = w.VBox([w.VBox(), remove]).add_class("rw-box")
             self.editors.append((row, _Controls(self._owner, row, self._changed), box))
         for _, controls, box in self.editors:
             controls.arrange(box.children[0], self._kind.parts, "")
@@ -155,6 +161,15 @@ class _RowList(w.VBox):  # type: ignore[misc]
         self._changed()
 
 
+class Fields(w.VBox):  # type: ignore[misc]
+    """A few fields that are always on show."""
+
+    def __init__(self, owner: ProjectWidget, fields: Sequence[Field], values: dict[str, Any]) -> None:
+        super().__init__()
+        self.values = values
+        _Controls(owner, values, lambda: None).arrange(self, fields, "")
+
+
 class FormView(w.VBox):  # type: ignore[misc]
     def __init__(self, owner: ProjectWidget, form: Form, changed: Callable[[], None]) -> None:
         super().__init__()
@@ -164,7 +179,7 @@ class FormView(w.VBox):  # type: ignore[misc]
         self._boxes = {group: w.VBox() for group in ("", *form.groups)}
         self._tabs = w.Tab()
         self._more = w.Accordion([self._tabs], titles=["More options"])
-        self.children = [w.HTML(f"<b>{markup.text(form.title)}</b>"), self._boxes[""], self._more]
+        self.children = [html(heading(form.title)), self._boxes[""], self._more]
         self._arrange()
 
     def _arrange(self) -> None:

@@ -13,8 +13,9 @@ from workbench.analysis.verdicts import Board, State, tally
 from workbench.components import charts, full_text_results, markup, panel_flow, record_table, summaries, transcript
 from workbench.project import Project
 from workbench.protocol import Stage
-from workbench.widgets.base import ProjectWidget, html, labelled, reveal
+from workbench.widgets.base import ProjectWidget
 from workbench.widgets.extracted import ExtractedData, offer
+from workbench.widgets.parts import html, labelled, reveal
 from workbench.wording import plural
 
 _LISTED = 50
@@ -52,7 +53,7 @@ class Dashboard(ProjectWidget):
         self._shown: object = None
         self._plotted: object = None
         self._board = self.project.board()
-        self._due = 0.0
+        self._redraw_at = 0.0
         self.pair.observe(self.handler(lambda: self._choose(None)), "value")
         self._back = self.button("Back to the disagreements", lambda: self._choose(None))
         self._figures = w.HBox(layout={"flex_flow": "row wrap"})
@@ -99,7 +100,7 @@ class Dashboard(ProjectWidget):
         blind = team.blind
         view = (team, self.by, self.stage.value, self.project.corrections_stamp())
         same_view = self._shown == view
-        if same_view and (board is self._board or (board.stamp != self._board.stamp and start < self._due)):
+        if same_view and (board is self._board or (board.stamp != self._board.stamp and start < self._redraw_at)):
             return
         self._shown, self._board = view, board
         visible = board.decided_by(self.by) if blind else board
@@ -109,13 +110,9 @@ class Dashboard(ProjectWidget):
             self._draw_full_text(visible, blind)
         else:
             self._draw(visible, blind)
-        self._drawing = True
-        try:
-            self._draw_sections(visible, blind)
-        finally:
-            self._drawing = False
+        self._draw_sections(visible, blind)
         # New reviews wait their turn, or drawing a large run would take the kernel over. Decisions do not.
-        self._due = time.monotonic() + min(10.0, 2 * (time.monotonic() - start))
+        self._redraw_at = time.monotonic() + min(10.0, 2 * (time.monotonic() - start))
 
     def _draw_sections(self, board: Board, blind: bool) -> None:
         """Only the open one is built."""

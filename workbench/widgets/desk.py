@@ -4,7 +4,6 @@ from os import PathLike
 from typing import Any
 
 import anywidget
-import ipywidgets as w
 import traitlets
 
 from workbench.components import desk_markup
@@ -12,7 +11,9 @@ from workbench.components.desk import Sitting
 from workbench.deciding import check_stage
 from workbench.project import Project
 from workbench.protocol import Stage
-from workbench.widgets.base import ProjectWidget, labelled, reveal
+from workbench.widgets.base import ProjectWidget
+from workbench.widgets.guidance import NameStep, Pointer
+from workbench.widgets.parts import reveal
 
 # Keys are heard only while the desk has the focus, and Jupyter's own shortcuts are off only there.
 _MOUNT = """
@@ -58,26 +59,38 @@ class Desk(ProjectWidget):
     def __init__(
         self, project: Project | str | PathLike[str], by: str = "", *, blind: bool = False, stage: Stage = "abstract"
     ) -> None:
-        self._stage = check_stage(stage)
-        super().__init__(project)
+        self._stage, self._blind = check_stage(stage), blind
+        super().__init__(project, by)
         self.screen = _Screen()
         self.screen.on_msg(lambda screen, event, buffers: self.handler(lambda: self._handle(event))())
-        self._sitting = Sitting(self.project, by, blind, stage=stage) if by else None
-        self.name = labelled(w.Text, "Your name, to sign your decisions")
-        self._asking = w.HBox([self.name, self.button("Start", lambda: self._sit(blind), primary=True)])
-        self.show(self._asking, self.screen)
-
-    def _sit(self, blind: bool) -> None:
-        self._sitting = Sitting(self.project, self.name.value, blind, stage=self._stage)
+        self._sitting: Sitting | None = None
+        self._wanted: int | None = None
+        self._asking, self._pointer = NameStep(self, "to sign your decisions"), Pointer(self)
+        self.name = self._asking.name
+        self.show(self._asking, self.screen, self._pointer)
 
     def _handle(self, event: dict[str, Any]) -> None:
         if self._sitting:
             self._sitting.handle(event)
 
+    def open_record(self, record_id: int) -> None:
+        self._wanted = record_id
+        self.poll()
+
     def refresh(self) -> None:
-        reveal(self._asking, not self._sitting)
+        records = self._sitting or self.project.counts()[0]
+        if records and self.by and not self._sitting:
+            self._sitting = Sitting(self.project, self.by, self._blind, stage=self._stage)
+        reveal(self._asking, records and not self._sitting)
         reveal(self.screen, self._sitting)
-        if self._sitting:
-            self.screen.view = self._sitting.view()
-            if reader := self._sitting.reader:
-                self.screen.picture = reader.picture._asdict()
+        if not self._sitting:
+            self._pointer.point(*(() if records else ("data", "Upload records", "There are no records to decide yet.")))
+            return
+        after = ("report", "See the PRISMA flow") if self._sitting.reader else ("recall", "Can I stop yet?")
+        self._pointer.point(*after)
+        if wanted := self._wanted:
+            self._wanted = None
+            self._sitting.handle(self._sitting.view() | {"action": "search", "value": f"#{wanted}"})
+        self.screen.view = self._sitting.view()
+        if reader := self._sitting.reader:
+            self.screen.picture = reader.picture._asdict()

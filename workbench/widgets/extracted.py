@@ -9,7 +9,8 @@ from workbench.analysis import extraction
 from workbench.analysis.verdicts import Board
 from workbench.components import extracted_table, markup
 from workbench.components.extracted_table import PAGE
-from workbench.widgets.base import ProjectWidget, html, labelled, reveal
+from workbench.widgets.base import ProjectWidget
+from workbench.widgets.parts import html, labelled, reveal
 from workbench.wording import plural
 
 

@@ -21,9 +21,10 @@ from workbench.components import (
 from workbench.components.forms import Form
 from workbench.project import Project
 from workbench.protocol import Protocol, Reviewer
-from workbench.widgets.base import ProjectWidget, html, labelled, reveal
+from workbench.widgets.base import ProjectWidget
 from workbench.widgets.consent import ConsentStep
 from workbench.widgets.controls import FormView
+from workbench.widgets.parts import html, labelled, reveal
 
 Opener = Callable[[Protocol], Form]
 

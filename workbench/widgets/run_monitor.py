@@ -6,8 +6,9 @@ import ipywidgets as w
 
 from workbench.components import forms, markup, summaries, workload
 from workbench.project import Project
-from workbench.widgets.base import ProjectWidget, html, labelled, reveal
+from workbench.widgets.base import ProjectWidget
 from workbench.widgets.consent import ConsentStep
+from workbench.widgets.parts import html, labelled, reveal
 
 
 class RunMonitor(ProjectWidget):
