@@ -40,7 +40,7 @@ def opened(path: Path) -> Project:
 
 @lru_cache(maxsize=3)
 def _opened(path: Path, inode: int) -> Project:
-    """By inode too, so that a restored file that is moved into the project's place is read afresh."""
+    """By inode too, so that another file that is moved into the project's place is read afresh."""
     return Project(path)
 
 

@@ -6,6 +6,7 @@ A backup differs from a project only in not being in WAL mode, so nothing beside
 import itertools
 import os
 import sqlite3
+import time
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
@@ -49,6 +50,8 @@ def restore(backup: Path, target: Path) -> None:
                 copy.execute("BEGIN IMMEDIATE")
                 migrate(copy)
                 copy.commit()
+            # It may take the place of a project that is still open, whose readers must then derive everything again.
+            copy.execute("UPDATE settings SET value = max(value + 1, ?) WHERE key = 'revision'", (int(time.time()),))
             copy.execute("PRAGMA journal_mode = WAL")
         target.touch(exist_ok=False)  # of two restores to one name, only one gets past here
         try:

@@ -35,7 +35,8 @@ def query(path, sql):
 
 def dump(path):
     tables = query(path, "SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage")
-    return {table: query(path, f"SELECT * FROM {table}") for (table,) in tables}
+    rows = {table: query(path, f"SELECT * FROM {table}") for (table,) in tables}
+    return rows | {"settings": [row for row in rows["settings"] if row[0] != "revision"]}  # which a restore raises
 
 
 def files(folder):
@@ -116,6 +117,15 @@ def test_restoring_never_overwrites(project, tmp_path):
     with pytest.raises(StorageError, match=r"^upload\.csv is not a Review Workbench"):
         library.restore(io.BytesIO(b""), "upload.csv", "New")
     assert files(tmp_path) == before and not library.projects()
+
+
+def test_an_open_project_follows_a_backup_restored_in_its_place(project, tmp_path):
+    backup = project.backup(tmp_path / "a.backup")
+    project.decide(1, "include", by="first")
+    assert project.results()["verdict"][0] == "include"
+    deleting.delete(project.path)
+    Project.restore(backup, project.path)
+    assert project.results()["verdict"][0] == "pending"
 
 
 def add_step(monkeypatch, *statements):
