@@ -8,7 +8,7 @@ from workbench.widgets.files import Downloads
 
 
 def descendants(widget):
-    if widget.layout.display != "none":
+    if getattr(widget.layout, "display", None) != "none":
         yield widget
         children = getattr(widget, "children", ())
         for child in children[widget.selected_index or 0 :][:1] if isinstance(widget, w.Tab) else children:

@@ -66,7 +66,7 @@ def test_the_dashboard_lists_a_cell_and_keeps_to_blind_mode(scored):
     assert "Study 3" in dashboard.listing.value and "Study 1" not in dashboard.listing.value
     scored.set_team(Team(blind=True))
     until(lambda: "Study 3" not in dashboard.listing.value, 5)
-    assert "Blind mode" in dashboard.summary.value and not dashboard.message.value
+    assert "Blind mode" in text(dashboard) and not dashboard.message.value
 
 
 def test_errors_are_plain_messages(project, server, monkeypatch):

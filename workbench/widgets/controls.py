@@ -10,8 +10,9 @@ import traitlets
 
 from workbench.components import forms, markup
 from workbench.components.forms import Field, Form, Row
+from workbench.components.layout import heading
 from workbench.widgets.base import ProjectWidget
-from workbench.widgets.parts import heading, html, labelled, reveal
+from workbench.widgets.parts import html, labelled, reveal
 
 _UNDER_THE_BOX = {"margin": "0 0 0 19.8em", "max_width": "35em"}
 

@@ -9,12 +9,13 @@ import ipywidgets as w
 from workbench.components import full_text_lists, markup
 from workbench.components.full_text_lists import STATES, chosen
 from workbench.components.intake import AT_ONCE, Intake
+from workbench.components.layout import heading
 from workbench.project import Project
 from workbench.storage.documents import Document
 from workbench.widgets.base import ProjectWidget
 from workbench.widgets.files import Downloads, Files, Upload
 from workbench.widgets.guidance import Pointer
-from workbench.widgets.parts import compact, heading, html, line, offer, reveal, row, words
+from workbench.widgets.parts import compact, html, line, offer, reveal, row, words
 
 
 class Retrieval(ProjectWidget):
@@ -43,8 +44,10 @@ class Retrieval(ProjectWidget):
         self._list_doubtful()
 
     def _mark(self) -> None:
-        self.project.set_retrieval(chosen(self._aside.value), self._state.value, by=self.by, note=self._note.value)
-        self._note.value, self._aside.value = "", None
+        self.project.set_retrieval(
+            chosen(self._aside.value or None), self._state.value, by=self.by, note=self._note.value
+        )
+        self._note.value, self._aside.value = "", 0
 
     def _unmark(self, record_id: int) -> None:
         self.project.set_retrieval(record_id, None, by=self.by)
@@ -83,7 +86,7 @@ class Retrieval(ProjectWidget):
         self._missing.value = full_text_lists.unreadable(board) + to_retrieve
         reveal(self._lists, standing.missing)
         missing_first = {record.id: sought[record.id] for record in standing.missing if record.id in sought} | sought
-        offer(self._aside, {None: "Choose a record"} | missing_first)
+        offer(self._aside, {0: "Choose a record"} | missing_first)
         self._marked.children = [
             line(markup.text(f"{STATES[state]}: {sought[key]}"), self.button("Undo", partial(self._unmark, key)))
             for key, state in standing.marked.items()

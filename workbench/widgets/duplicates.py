@@ -5,9 +5,10 @@ from functools import partial
 import ipywidgets as w
 
 from workbench.components import import_forms, import_tables, markup
+from workbench.components.layout import heading
 from workbench.project import Project
 from workbench.widgets.base import ProjectWidget
-from workbench.widgets.parts import compact, folded, heading, html, reveal, row, words
+from workbench.widgets.parts import compact, folded, html, reveal, row, words
 
 _SIDE_BY_SIDE = 6
 

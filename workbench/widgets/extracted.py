@@ -1,6 +1,6 @@
 """The dashboard's table of extracted data, where a person corrects it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import ipywidgets as w
@@ -10,25 +10,21 @@ from workbench.analysis.verdicts import Board
 from workbench.components import extracted_table, markup
 from workbench.components.extracted_table import PAGE
 from workbench.widgets.base import ProjectWidget
-from workbench.widgets.parts import html, labelled, reveal
+from workbench.widgets.parts import html, labelled, offer, reveal
 from workbench.wording import plural
 
 
-def offer(dropdown: Any, options: Sequence[object]) -> Any:
-    """Change a list's options, keeping the choice if it is still among them. Gives the choice."""
-    if tuple(options) != dropdown.options:
-        chosen = dropdown.value
-        dropdown.options = tuple(options)
-        dropdown.value = chosen if chosen in options else next(iter(options), None)
+def _chosen(dropdown: Any, options: Iterable[object]) -> Any:
+    offer(dropdown, list(options))
     return dropdown.value
 
 
 class ExtractedData(w.VBox):  # type: ignore[misc]
-    """Its owner calls `draw`, and is told through `changed` when that is due."""
+    """Its owner calls `draw`."""
 
-    def __init__(self, owner: ProjectWidget, changed: Callable[..., None]) -> None:
+    def __init__(self, owner: ProjectWidget) -> None:
         super().__init__()
-        self._project = owner.project
+        self._owner, self._project = owner, owner.project
         self.reviewer, self.record, self.field = (
             labelled(w.Dropdown, label) for label in ("Reviewer", "Record to correct", "Field")
         )
@@ -45,8 +41,7 @@ class ExtractedData(w.VBox):  # type: ignore[misc]
         self.withdraw = w.Button(description="Go back to the model's value", layout={"width": "max-content"})
         for button in (self.save, self.withdraw):
             button.on_click(owner.handler(lambda button=button: self._submit(owner, button is self.save)))  # type: ignore[misc]
-        for control in (self.reviewer, self.unverified, self.page, self.record, self.field):
-            control.observe(changed, "value")
+        owner.follow(self.reviewer, self.unverified, self.page, self.record, self.field)
         self._subject: object = None
         entry = [self.value, self.absent, self.note, self.name, w.HBox([self.save, self.withdraw])]
         self._form = w.VBox([self.record, self.field, self.guidance, *entry, self.history])
@@ -63,11 +58,14 @@ class ExtractedData(w.VBox):  # type: ignore[misc]
             self._subject = None
             owner.say(f"Record {record_id}: {field} is {'corrected' if save else 'no longer corrected'}.")
         # The dashboard's own line for messages is far above the button.
-        self.outcome.value, owner.message.value = owner.message.value, ""
+        self.outcome.value = owner.message.value
+        owner.say("")
 
     def draw(self, board: Board) -> None:
         found = extraction.extractors(board.panel)
-        reviewer = found[offer(self.reviewer, list(found))]
+        reviewer = found[_chosen(self.reviewer, found)]
+        self.name.value = self._owner.by or self.name.value
+        reveal(self.name, not self._owner.by)
         ids = self._project.extracted_ids(board, reviewer.name, self.unverified.value)
         self.page.max = max(1, -(-len(ids) // PAGE))
         self.page.description = f"Page, of {self.page.max}"
@@ -76,7 +74,7 @@ class ExtractedData(w.VBox):  # type: ignore[misc]
         reveal(self.reviewer, len(found) > 1)
         reveal(self.page, self.page.max > 1)
         reveal(self._form, rows)
-        record_id, field = offer(self.record, shown), offer(self.field, list(reviewer.fields))
+        record_id, field = _chosen(self.record, shown), _chosen(self.field, reviewer.fields)
         if self._subject != (reviewer.name, record_id, field):
             self._subject = (reviewer.name, record_id, field)
             self.value.value, self.note.value, self.absent.value = "", "", False

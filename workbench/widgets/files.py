@@ -116,13 +116,12 @@ class Downloads(anywidget.AnyWidget):
             self.send(place, [content[at : at + _PIECE]])
         self._owner.say(f"{name} is in your browser's downloads.")
 
+    def make(self, name: str, write: Callable[[Path], object]) -> None:
+        self._owner.say(f"Preparing {name}…", "info")
+        with tempfile.TemporaryDirectory() as folder:
+            write(Path(folder, name))
+            self.give(name, Path(folder, name).read_bytes())
+
     def button(self, label: str, name: str, write: Callable[[Path], object], primary: bool = False) -> Any:
         """The file is made only when the button is pressed."""
-
-        def download() -> None:
-            self._owner.say(f"Preparing {name}…", "info")
-            with tempfile.TemporaryDirectory() as folder:
-                write(Path(folder, name))
-                self.give(name, Path(folder, name).read_bytes())
-
-        return self._owner.button(label, download, primary)
+        return self._owner.button(label, lambda: self.make(name, write), primary)

@@ -1,6 +1,6 @@
 """Small pieces that every widget is laid out with."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import ipywidgets as w
@@ -15,10 +15,6 @@ def html(value: str = "") -> Any:
 
 def words(text: str, style: str = "") -> Any:
     return html(markup.paragraph(text, style))
-
-
-def heading(title: str) -> str:
-    return markup.paragraph(title, "rw-heading")
 
 
 def row(*controls: Any) -> Any:
@@ -55,12 +51,15 @@ def reveal(widget: Any, shown: object) -> None:
     widget.layout.display = None if shown else "none"
 
 
-def offer(control: Any, choices: Mapping[Any, str]) -> None:
+def offer(control: Any, choices: Mapping[Any, str] | Sequence[object]) -> None:
     """Change a list's options, and keep what is chosen if it is still among them."""
-    options, held = tuple((label, key) for key, label in choices.items()), control.value
+    options = tuple(zip(choices.values(), choices, strict=True) if isinstance(choices, Mapping) else choices)
+    held = control.value
     if tuple(control.options) != options:
         control.options = options
         if isinstance(held, tuple):
             control.value = tuple(key for key in held if key in choices)
+        elif held in choices:
+            control.value = held
         else:
-            control.value = held if held in choices else next(iter(choices), None)
+            control.index = 0 if choices else None

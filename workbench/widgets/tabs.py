@@ -7,6 +7,7 @@ from os import PathLike
 from workbench.components import markup
 from workbench.components.steps import STEPS
 from workbench.project import Project
+from workbench.widgets.accuracy import Accuracy
 from workbench.widgets.ask import Ask
 from workbench.widgets.base import ProjectWidget
 from workbench.widgets.dashboard import Dashboard
@@ -15,8 +16,11 @@ from workbench.widgets.desk import Desk
 from workbench.widgets.full_text import FullText
 from workbench.widgets.parts import html
 from workbench.widgets.protocol_editor import ProtocolEditor
+from workbench.widgets.recall import Recall
+from workbench.widgets.report import Report
 from workbench.widgets.run_monitor import RunMonitor
 from workbench.widgets.sections import Sections
+from workbench.widgets.settings import Backup, TeamSettings
 
 _WIDGETS: dict[str, Callable[[Project], ProjectWidget]] = {
     "data": Data,
@@ -25,7 +29,12 @@ _WIDGETS: dict[str, Callable[[Project], ProjectWidget]] = {
     "results": Dashboard,
     "adjudicate": Desk,
     "full_text": FullText,
+    "report": Report,
     "ask": Ask,
+    "recall": Recall,
+    "accuracy": Accuracy,
+    "team": TeamSettings,
+    "backup": Backup,
 }
 _PURPOSES = dict(STEPS.values())
 
