@@ -1,7 +1,7 @@
 """Every page, the desk, memory, export and status, in Chromium, at 5,000 and at 50,000 records.
 
 Each page gets an app of its own, just started, so that none gains from what another has loaded. A time runs from the
-click until the page is drawn, charts included. The CPU time is the app's, which other work on the machine disturbs less.
+click until the page is drawn, charts included. The CPU time is the app's, which other work disturbs less.
 """
 
 import argparse
@@ -38,7 +38,7 @@ PARTS = {
 PAGE_SECONDS, MOST_GROWTH = 2.0, 15
 
 DRAWN = """() => document.querySelector('[data-test-script-state="notRunning"]')
-  && document.querySelector('[data-testid="stMain"] [data-testid="stElementContainer"]')
+  && document.querySelector('[data-testid="stMainBlockContainer"] [data-testid="stElementContainer"]')
   && !document.querySelector('[data-testid="stSkeleton"], [data-stale="true"]')
   && [...document.querySelectorAll('[data-testid="stPlotlyChart"]')].every((chart) => chart.querySelector(".main-svg"))
   && [...document.images].every((image) => image.complete)"""
@@ -47,7 +47,8 @@ UNTIL_DRAWN = f"""() => {{
   window.lap = new Promise((done) => document.addEventListener("click", (click) => {{
     let ran = false;
     const watch = new MutationObserver(() => {{ ran = true; watch.disconnect(); }});
-    watch.observe(document.querySelector("[data-test-script-state]"), {{ attributeFilter: ["data-test-script-state"] }});
+    const state = "data-test-script-state";
+    watch.observe(document.querySelector(`[${{state}}]`), {{ attributeFilter: [state] }});
     const look = () => ran && ({DRAWN})() ? done(performance.now() - click.timeStamp) : requestAnimationFrame(look);
     look();
   }}, {{ once: true, capture: true }}));
@@ -59,6 +60,8 @@ UNTIL_NEXT_RECORD = """() => {
     look();
   }, { once: true, capture: true }));
 }"""
+
+LAP = "Promise.race([window.lap, new Promise((_, fail) => setTimeout(fail, 60_000, 'Nothing was drawn.'))])"
 
 
 class Figure(NamedTuple):
@@ -95,7 +98,7 @@ class Tab:
         self.page.evaluate(stopwatch)
         before = self.cpu
         act()
-        return Figure(self.page.evaluate("window.lap") / 1000, limit, self.cpu - before)
+        return Figure(self.page.evaluate(LAP) / 1000, limit, self.cpu - before)
 
     def click(self, target: Locator) -> Figure:
         figure = self.timed(UNTIL_DRAWN, target.click, PAGE_SECONDS)
@@ -115,7 +118,7 @@ class Tab:
 
     def go_home(self) -> None:
         self.click(self.links()[""])
-        self.page.get_by_text("Your projects").wait_for()
+        self.page.get_by_role("heading", name="Your projects").wait_for()
         self.page.wait_for_function(DRAWN)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from workbench.analysis.accuracy import labels_text
+from workbench.analysis.verdicts import Board, once_a_board
 from workbench.components import accuracy, markup, screen
 from workbench.errors import InputError
 from workbench.pages import session, viewer
@@ -19,7 +20,8 @@ _LIKE_A_LABEL = re.compile(r"label|includ|gold|truth", re.IGNORECASE)
 def render(project: Project) -> None:
     screen.heading("Reviewer accuracy", "How many of the right studies the reviewers keep, and which ones they miss.")
     person = viewer.blind_viewer(project)
-    if not any(vote.review for state in project.board().states.values() for vote in state.panel.votes):
+    board = project.board()
+    if not any(vote.review for state in board.states.values() for vote in state.panel.votes):
         screen.notice("The reviewers have not screened any record yet, so there is nothing to judge.")
         session.link("run", "Run the reviewers")
         return
@@ -34,7 +36,7 @@ def render(project: Project) -> None:
     )
     target = right.selectbox("Share of the includes that a cut-off must keep", _TARGETS, 2, "{:.0%}".format)
     try:
-        result = project.evaluate(label or None, target_recall=target, viewer=person)
+        result = _evaluated(board, project, label or None, target, person)
     except InputError as error:
         screen.notice(f"That column cannot serve as labels. {error}", "warning")
     else:
@@ -44,6 +46,11 @@ def render(project: Project) -> None:
         st.write(f"The panel's rule is now a cut-off of {applied:g}.")
         if st.button("Remove the cut-off"):
             _set_cutoff(project, None)
+
+
+@once_a_board
+def _evaluated(board: Board, project: Project, label: str | None, target: float, person: str | None) -> dict[str, Any]:
+    return project.evaluate(label, target_recall=target, viewer=person)
 
 
 def _report(project: Project, result: dict[str, Any]) -> None:

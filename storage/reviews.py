@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from workbench.storage.database import Connection, among, insert
@@ -60,7 +61,9 @@ def load(connection: Connection, record_ids: Iterable[int] | None, version_ids: 
     # The plus makes SQLite walk a record's reviews once, and not search again for each version.
     by_version, versions = among("+version_id", version_ids)
     query = f"SELECT {', '.join(Review._fields)} FROM reviews WHERE {condition} AND {by_version}"
-    return list(map(Review._make, connection.execute(query, (*parameters, *versions))))
+    return list(
+        map(tuple.__new__, repeat(Review), connection.execute(query, (*parameters, *versions)))
+    )  # a quick _make
 
 
 def failures(connection: Connection, record_ids: Iterable[int] | None) -> list[Failure]:
@@ -75,10 +78,13 @@ def answers(connection: Connection, review_ids: Iterable[int]) -> dict[int, dict
     return {review_id: json.loads(body) for review_id, body in rows}
 
 
-def reviewed_by(connection: Connection, name: str) -> set[int]:
-    """The records that any version of a reviewer has reviewed."""
-    query = "SELECT record_id FROM reviews WHERE version_id IN (SELECT id FROM versions WHERE name = ?)"
-    return {row[0] for row in connection.execute(query, (name,))}
+def reviewed_by(connection: Connection, name: str, record_ids: Iterable[int]) -> set[int]:
+    """Those of these records that any version of a reviewer has reviewed."""
+    condition, parameters = among("record_id", record_ids)
+    query = (
+        f"SELECT record_id FROM reviews WHERE {condition} AND +version_id IN (SELECT id FROM versions WHERE name = ?)"
+    )
+    return {row[0] for row in connection.execute(query, (*parameters, name))}
 
 
 def attempted_by(connection: Connection, version_ids: Iterable[int]) -> set[int]:

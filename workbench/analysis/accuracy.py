@@ -47,17 +47,17 @@ def from_column(connection: Connection, board: Board, column: str) -> Labels:
         raise InputError(f'There is no column "{column}" to take labels from. {cure}')
     groups = {key: kept for key, kept in records.kept_ids(connection).items() if kept in board.states}
     cells = {key: row[column] for key, row in records.cells(connection, groups, [column], as_imported=True).items()}
-    said: dict[int, set[str]] = defaultdict(set)
+    said: dict[int, tuple[str, ...]] = defaultdict(tuple)
     for record_id, verdict in columns.verdicts(column, cells).items():
-        said[groups[record_id]].add(verdict)
+        said[groups[record_id]] += (verdict,)
     labels = Labels()
     for record_id, verdicts in said.items():
-        if verdicts == {"unsure"}:
+        if "include" not in verdicts and "exclude" not in verdicts:
             labels.left_out["unsure"] += 1
         else:
             # The second copy of an included study is often labelled exclude just for being a copy.
             labels.included[record_id] = "include" in verdicts
-    if clashes := sum({"include", "exclude"} <= verdicts for verdicts in said.values()):
+    if clashes := sum("include" in verdicts and "exclude" in verdicts for verdicts in said.values()):
         labels.warnings["duplicates_differ"] = (
             f"In {plural(clashes, 'group')} of duplicates the labels differ. Each counts as an include."
         )
@@ -138,21 +138,30 @@ def classification(pairs: Iterable[tuple[bool, bool]]) -> dict[str, Any]:
 def _raters(board: Board, labelled: Iterable[int]) -> tuple[_Rater, list[_Rater]]:
     panel = _Rater("Panel")
     seats = {seat: _Rater(board.panel.label(seat)) for seat in board.panel.seats}
+    behind_panel = []
     for record_id in labelled:
         outcome = board.states[record_id].panel
-        if outcome.verdict != "pending":
+        if settled := outcome.verdict != "pending":
             panel.kept[record_id] = outcome.verdict != "exclude"
-            panel.reviews.update(vote.seat.reviewer.name for vote in outcome.votes if vote.review)
-        # A priority that still waits for a review will move. One whose reviewers all abstained will not.
-        if outcome.priority is not None and all(vote.state != "pending" for vote in outcome.votes):
-            panel.priorities[record_id] = outcome.priority
+        waiting = False
         for vote in outcome.votes:
+            if not vote.review:
+                waiting |= vote.state == "pending"
+                continue
             rater = seats[vote.seat]
+            if settled:
+                behind_panel.append(vote.seat)
             if vote.verdict:
                 rater.kept[record_id] = vote.verdict != "exclude"
-                rater.reviews[vote.seat.reviewer.name] += 1
-            if vote.review and vote.review.priority is not None:
+            if vote.review.priority is not None:
                 rater.priorities[record_id] = vote.review.priority
+        # A priority that still waits for a review will move. One whose reviewers all abstained will not.
+        if outcome.priority is not None and not waiting:
+            panel.priorities[record_id] = outcome.priority
+    for seat, count in Counter(behind_panel).items():
+        panel.reviews[seat.reviewer.name] += count
+    for seat, rater in seats.items():
+        rater.reviews[seat.reviewer.name] = len(rater.kept)
     return panel, list(seats.values())
 
 

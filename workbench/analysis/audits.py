@@ -16,6 +16,8 @@ from workbench.wording import percent, plural
 
 def in_pool(state: State) -> bool:
     """No person has read it here. Bulk decisions and imported exclusions are not reading; a known include is found."""
+    if not state.people.standing:
+        return True
     known = state.verdict == "include" and any(decision.origin == "import" for decision in state.people.standing)
     return not (state.people.readings or known)
 

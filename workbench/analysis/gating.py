@@ -20,10 +20,11 @@ class Gatekeeper:
     def __init__(self, gates: Gates) -> None:
         self._gates = gates
         self._alike = lru_cache(maxsize=8192)(self._read)
+        self.read = lru_cache(maxsize=8192)(self._read_as_alike)
 
-    def read(self, packed: str) -> Reading:
+    def _read_as_alike(self, packed: str) -> Reading:
         # Similarities all differ, but only their side of the threshold counts.
-        return self._alike(_INEXACT.sub(self._side, packed) if ":0." in packed else packed)
+        return self._alike(_INEXACT.sub(self._side, packed))
 
     def _side(self, similarity: re.Match[str]) -> str:
         return ":1.0" if float(similarity[1]) >= self._gates.quote_threshold else ":0.0"

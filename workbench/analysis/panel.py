@@ -17,6 +17,7 @@ from workbench.storage.records import Member
 from workbench.storage.reviews import Failure, Review
 
 Cells = Mapping[str, str]
+_make = tuple.__new__  # a named tuple from all its fields, in half the time that its constructor takes
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -31,6 +32,8 @@ class Seat:
     is_embedded: bool
     votes: bool
     columns: tuple[str, ...]  # those that it is shown besides the usual
+    advises: bool  # it is of the evidence kind
+    maps: bool  # it has its own mapping from answer to verdict
 
     @property
     def prefix(self) -> str:
@@ -99,7 +102,11 @@ class Panel:
         self.seats: list[Seat] = [seat for _, seats in self.rounds for seat in seats]
         self.version_ids = {seat.version_id for seat in self.seats}
         self.gatekeeper = Gatekeeper(protocol.gates)
-        self._entries = [self._entry(number) for number in range(len(self.rounds))]
+        self._steps = [
+            (round_, seats, round_.rule or protocol.rule, self._entry(number))
+            for number, (round_, seats) in enumerate(self.rounds)
+        ]
+        self._cutoff = None if self.before else protocol.priority_cutoff
         # The cells that `assess` needs. Most panels need none, and then no record is loaded.
         self.columns = {column for seat in self.seats for column in seat.columns}
         self.columns.update(column for round_, _ in self.rounds for column in protocol.filter_columns(round_))
@@ -108,7 +115,9 @@ class Panel:
         reviewer = self.protocol.seated(round_, name)
         columns = tuple(reviewer.chosen_columns) if reviewer.is_llm else ()
         facts = (reviewer.is_llm, reviewer.is_embedded, reviewer.votes, columns)
-        return Seat(round_, reviewer, version_id, self.protocol.gates, *facts)
+        return Seat(
+            round_, reviewer, version_id, self.protocol.gates, *facts, reviewer.kind == "evidence", bool(reviewer.vote)
+        )
 
     def _entry(self, number: int) -> _Entry:
         round_ = self.rounds[number][0]
@@ -125,29 +134,34 @@ class Panel:
         return f"{name} ({seat.round.name})" if repeated else name
 
     def assess(self, member: Member, reviews: Sequence[Review], failures: Sequence[Failure], cells: Cells) -> Outcome:
+        # This runs for every record when a project is opened, so the usual case builds as little as it can.
         votes: list[Vote] = []
         missing: list[Vote] = []
         voters: list[Vote] = []  # of the last round that had any
         verdict: str | None = None
         disagreement = held_up = False
         gap = 0.0
-        for (round_, seats), entry in zip(self.rounds, self._entries, strict=True):
+        for round_, seats, rule, entry in self._steps:
             if missing and entry.waits:
                 # Going on without a missing answer would mean paying for this round again once it came.
                 held_up = entry.decides
                 break
             if entry.filter and not entry.filter.holds(_SoFar(entry.outputs, votes, voters, verdict, cells).get):
                 continue
-            seen = [_identity(vote) for vote in votes if vote.seat.round.name in round_.sees] if round_.sees else []
-            cast = [self._vote(seat, member, seen, reviews, failures, cells) for seat in seats]
-            votes += cast
-            missing += [vote for vote in cast if vote.review is None]
-            if voting := [vote for vote in cast if vote.verdict]:
-                voters, said = voting, [vote.verdict or "" for vote in voting]
-                verdict, split = said[0], len(set(said)) > 1
-                if split or (round_.rule or self.protocol.rule) == "mean":
+            seen = [_identity(vote) for vote in votes if vote.seat.round.name in round_.sees] if round_.sees else None
+            voting, said = [], []
+            for seat in seats:
+                votes.append(vote := self._vote(seat, member, seen, reviews, failures, cells))
+                if vote.verdict:
+                    voting.append(vote)
+                    said.append(vote.verdict)
+                elif vote.review is None:
+                    missing.append(vote)
+            if voting:
+                voters, verdict = voting, said[0]
+                split = said.count(verdict) < len(said)
+                if split or rule == "mean":
                     scores, gated = [vote.score or 0 for vote in voting], any(vote.gate for vote in voting)
-                    rule = round_.rule or self.protocol.rule
                     verdict = rules.combine(rule, said, scores, self.protocol.mean_cutoff, gated)
                     if split:
                         disagreement, gap = True, max(gap, max(scores) - min(scores))
@@ -157,18 +171,18 @@ class Panel:
         if not votes:
             return UNSEEN
         priority = _priority(votes)
-        if self.protocol.priority_cutoff is not None and priority is not None and not self.before:
-            verdict = _by_cutoff(member, votes, priority >= self.protocol.priority_cutoff)
+        if self._cutoff is not None and priority is not None:
+            verdict = _by_cutoff(member, votes, priority >= self._cutoff)
         if missing and (awaited := [vote for vote in missing if held_up or vote.seat.votes]):
             verdict = "unsure" if any(vote.failure for vote in awaited) else None
         failed = bool(missing) and any(vote.failure for vote in missing)
-        return Outcome(tuple(votes), verdict or "pending", disagreement, gap, failed, priority)
+        return _make(Outcome, (tuple(votes), verdict or "pending", disagreement, gap, failed, priority))
 
     def _vote(
         self,
         seat: Seat,
         member: Member,
-        seen: list[object],
+        seen: list[object] | None,
         reviews: Sequence[Review],
         failures: Sequence[Failure],
         cells: Cells,
@@ -191,14 +205,14 @@ class Panel:
         if review is None:
             failed = [entry for entry in failures if entry.version_id == seat.version_id and entry.shown == shown]
             return Vote(seat, shown, None, failed[-1] if failed else None)
-        if seat.reviewer.kind == "evidence":
+        if seat.advises:
             return _advised(Vote(seat, shown, review))
-        score = _mapped(seat, review) if seat.reviewer.vote else review.score
+        score = _mapped(seat, review) if seat.maps else review.score
         if score is None:
             return Vote(seat, shown, review)
         verdict = verdict_of(score)
         gate = self.gatekeeper.read(review.evidence).gates[verdict] if review.evidence else None
-        return Vote(seat, shown, review, None, "unsure" if gate else verdict, gate, score)
+        return _make(Vote, (seat, shown, review, None, "unsure" if gate else verdict, gate, score))
 
 
 class _SoFar(NamedTuple):
@@ -255,9 +269,11 @@ def _mapped(seat: Seat, review: Review) -> float | None:
 def _priority(votes: Sequence[Vote]) -> float | None:
     ranks = []
     for vote in votes:
-        if vote.review and vote.review.priority is not None:
-            ranks.append(vote.review.priority)
-        elif vote.review and vote.score and vote.review.score is None:
+        if not (review := vote.review):
+            continue
+        if review.priority is not None:
+            ranks.append(review.priority)
+        elif vote.score and review.score is None:
             ranks.append((vote.score - 1) / 4)
     return round(sum(ranks) / len(ranks), 6) if ranks else None
 

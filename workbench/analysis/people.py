@@ -19,7 +19,7 @@ class People(NamedTuple):
 
     @property
     def readings(self) -> list[Decision]:
-        return [decision for decision in self.standing if decision.origin not in UNREAD]
+        return [decision for decision in self.standing if decision.origin not in UNREAD] if self.standing else []
 
     def enough(self, needed: int) -> bool:
         return self.adjudicated or len({decision.person for decision in self.standing}) >= needed

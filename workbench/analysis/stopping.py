@@ -51,7 +51,7 @@ def test(states: Sequence[State], target: float, confidence: float) -> Stopping:
         read = state.people.readings
         if not read:
             # An imported decision is neither: it was not read here, and the queue will not bring it up.
-            if not any(decision.origin == "import" for decision in state.people.standing):
+            if not (standing := state.people.standing) or all(decision.origin != "import" for decision in standing):
                 unread += 1
                 no_abstract += not state.member.has_abstract
             continue

@@ -54,14 +54,20 @@ class State(NamedTuple):
 
 
 @contextmanager
-def _collector_paused() -> Iterator[None]:
-    """States hold no cycles, and looking for some among them would double the time that deriving takes."""
+def _collector_paused(*, lasting: bool = False) -> Iterator[None]:
+    """States hold no cycles, and looking for some among them would double the time that deriving takes.
+
+    `lasting` objects go straight to the oldest generation, and are not walked once for each on the way.
+    """
     if not gc.isenabled():  # whoever turned it off turns it on
         yield
         return
     gc.disable()
     try:
         yield
+        if lasting and not gc.get_freeze_count():  # what others have frozen stays so
+            gc.freeze()
+            gc.unfreeze()
     finally:
         gc.enable()
 
@@ -145,9 +151,9 @@ class Tally:
 
 def tally(states: Iterable[State]) -> Tally:
     total = Tally()
-    done = 0
+    done, verdicts = 0, []
     for state in states:
-        total.verdicts[state.verdict] += 1
+        verdicts.append(state.verdict)
         total.disagreements += state.panel.disagreement
         if state.people.verdict:
             total.by_people += 1
@@ -162,6 +168,7 @@ def tally(states: Iterable[State]) -> Tally:
                 total.failures[key] += 1
                 total.examples[key] = vote.failure.message
     total.reviews["done"] = done
+    total.verdicts.update(verdicts)
     return total
 
 
@@ -241,7 +248,7 @@ class BoardCache:
                 states: Iterable[State] = stream(connection, panel)
                 if self._before:
                     states = at_full_text(connection, panel, self._before.current().states.values())
-                with _collector_paused():
+                with _collector_paused(lasting=not self._before):
                     self._board = _updated(Board(panel, {}), states, (basis, marks[:-1]))
             elif marks != self._marks:
                 panel = self._board.panel

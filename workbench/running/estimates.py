@@ -108,14 +108,13 @@ def _for_stage(
 def _for_seat(
     connection: Connection, panel: Panel, seat: Seat, spec: dict[str, Any], sure: list[int], possible: list[int]
 ) -> Estimate:
-    model = model_for(seat.reviewer)
     count = (len(sure), len(sure) + len(possible))
     fewest, most = _requests(seat.reviewer)
     measured = calls.tokens_by_record(connection, seat.version_id)
     if len(measured) >= _FEWEST_MEASURED:
         taken, given = (_likely_mean([row[side] for row in measured]) for side in (0, 1))
     else:
-        measured, brief = [], Brief(seat.reviewer, spec)
+        measured, brief, model = [], Brief(seat.reviewer, spec), model_for(seat.reviewer)
         sample = list(records.load(connection, random.Random(0).sample(sure + possible, min(_SAMPLE, count[1]))))
         requests = [brief.request(Case(record)) for record in sample]
         words = statistics.fmean(sum(len(str(part["content"])) for part in each.readable()) for each in requests)
@@ -139,9 +138,9 @@ def _for_seat(
             sizes = (min(first + step * _TOOL_RESULT, reviewer.agent.token_budget) for step in range(most))
             taken, given = (fewest * first * 0.6, sum(sizes)), (given[0] * fewest, given[1] + 200 * most + 2 * answer)
     inputs, outputs = ((round(count[0] * low), round(count[1] * high)) for low, high in (taken, given))
-    price = model.price
+    price = seat.reviewer.price or model_for(seat.reviewer).price  # LiteLLM's list takes seconds to load
     cost = (price.cost(inputs[0], outputs[0]), price.cost(inputs[1], outputs[1])) if price else None
-    stale = len(reviews.reviewed_by(connection, seat.reviewer.name).intersection(sure))
+    stale = len(reviews.reviewed_by(connection, seat.reviewer.name, sure))
     return Estimate(
         panel.label(seat), (count[0] * fewest, count[1] * most), inputs, outputs, cost, stale, len(measured)
     )
