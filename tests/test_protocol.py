@@ -70,3 +70,12 @@ def test_a_key_is_refused_without_being_repeated(line):
 def test_saving_the_form_untouched_changes_nothing(settings):
     reviewer = Reviewer(name="a", **settings)
     assert reviewer_form.reviewer_of(reviewer_form.values_of(reviewer), reviewer).settings() == reviewer.settings()
+
+
+def test_a_protocol_file_states_its_format():
+    text = Protocol(title="Walking").to_toml()
+    assert text.startswith("format = 1\n") and Protocol.parse_toml(text).title == "Walking"
+    with pytest.raises(ProtocolError, match="newer Review Workbench"):
+        Protocol.parse_toml('format = 2\nnew_setting = "x"')
+    with pytest.raises(ProtocolError, match="version number"):
+        Protocol.parse_toml('format = "one"')

@@ -1,6 +1,5 @@
 """A whole protocol: criteria, reviewers and the rounds they sit in."""
 
-import tomllib
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
@@ -9,11 +8,10 @@ from pathlib import Path
 from typing import Any, Self
 from zoneinfo import ZoneInfo
 
-import tomli_w
 from pydantic import Field, PrivateAttr, field_validator, model_validator
 
 from workbench.errors import ProtocolError
-from workbench.protocol import outputs, permissions, presets
+from workbench.protocol import outputs, permissions, presets, toml
 from workbench.protocol.base import Frozen
 from workbench.protocol.criteria import Criteria, Stage
 from workbench.protocol.reviewer import EMBEDDED_PANEL, Reviewer
@@ -275,34 +273,20 @@ class Protocol(Frozen):
             content = Path(path).read_bytes()
         except OSError as error:
             raise ProtocolError(f"The protocol {path} cannot be read ({error.strerror}). Check the path.") from None
-        values = _read_toml(content, Path(path).name)
+        values = toml.read(content, Path(path).name)
         permissions.beside(Path(path).parent, values)
         return cls(**values).received()
 
     @classmethod
     def parse_toml(cls, content: str | bytes, name: str = "The protocol") -> Self:
-        return cls(**_read_toml(content, name)).received()
+        return cls(**toml.read(content, name)).received()
 
     def to_toml(self, path: str | PathLike[str] | None = None) -> str:
         """The protocol as TOML, also written to `path` if one is given."""
-        text = tomli_w.dumps(self.settings())
+        text = toml.write(self.settings())
         if path is not None:
             Path(path).write_text(text, encoding="utf-8")
         return text
-
-
-def _read_toml(content: str | bytes, name: str) -> dict[str, Any]:
-    try:
-        if isinstance(content, bytes):
-            content = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-        values = tomllib.loads(content)
-    except UnicodeDecodeError:
-        raise ProtocolError(f"{name} is not UTF-8 text. Save it as UTF-8 from a text editor.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise ProtocolError(f"{name} is not valid TOML: {error}. Correct that line, or use the forms.") from None
-    if not values:
-        raise ProtocolError(f"{name} is empty. It needs a [criteria] table with an include list.")
-    return values
 
 
 def _refuse_repeats(what: str, names: list[str]) -> None:
