@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+__all__ = ["Error", "Step", "Text", "ToolCall", "ToolResult", "Usage"]
+
 
 @dataclass(frozen=True)
 class Step:
