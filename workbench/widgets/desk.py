@@ -46,8 +46,9 @@ class _Screen(anywidget.AnyWidget):
       color: var(--jp-ui-font-color1); }
     .rw-widget .rw-desk input:not(.rw-grow) { width: 7em; }
     .rw-widget .rw-desk:focus-within { border-color: #2f74c0; }
-    .rw-widget .rw-desk:not(:focus-within)::after { content: "Click on the desk to use its keys.";
-      opacity: 0.8; font-size: 0.85em; }
+    .rw-widget .rw-desk::after { content: "Click on the desk to use its keys."; opacity: 0.8; font-size: 0.85em; }
+    /* It keeps its place, or a button below would move away in the middle of a click. */
+    .rw-widget .rw-desk:focus-within::after { visibility: hidden; }
     """
     view: "traitlets.Dict[str, Any]" = traitlets.Dict().tag(sync=True)
     picture: "traitlets.Dict[str, str]" = traitlets.Dict().tag(sync=True)

@@ -28,7 +28,9 @@ class Upload(anywidget.AnyWidget):
         resolve();
       }));
       button.textContent = model.get("description");
-      button.classList.toggle("mod-primary", model.get("primary"));
+      const paint = () => button.classList.toggle("mod-primary", model.get("primary"));
+      model.on("change:primary", paint);
+      paint();
       button.onclick = () => input.click();
       input.multiple = model.get("multiple");
       input.onchange = async () => {

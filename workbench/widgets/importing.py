@@ -77,7 +77,8 @@ class Imports(ProjectWidget):
         self._entry: Import | None = None
         actions = row(self.button("Save the details", self._describe), self.button("Undo this import", self._undo))
         self._earlier = folded("Describe or undo an import", self._chosen, self._details, actions)
-        upload = row(Upload(self, "Upload search results", self._take), words(import_tables.ACCEPTED, "rw-quiet"))
+        self._upload = Upload(self, "Upload search results", self._take)
+        upload = row(self._upload, words(import_tables.ACCEPTED, "rw-quiet"))
         self.show(self._listing, upload, self._batch, self._earlier)
         self.follow(self._chosen)
 
@@ -118,6 +119,7 @@ class Imports(ProjectWidget):
         if not self.outdated(entries):
             return
         self._listing.value = import_tables.listing(entries) if entries else ""
+        self._upload.primary = not (entries or files)
         self._start.description = f"Import {plural(len(files), 'file')}"
         self._start.disabled = not all(file.seen.ready for file in files)
         for part, wanted in ((self._batch, files), (self._unready, self._start.disabled), (self._earlier, entries)):

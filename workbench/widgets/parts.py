@@ -18,7 +18,7 @@ def words(text: str, style: str = "") -> Any:
 
 
 def row(*controls: Any) -> Any:
-    return w.HBox(controls, layout={"flex_flow": "row wrap", "align_items": "center"})
+    return w.HBox(controls).add_class("rw-row")
 
 
 def line(value: str, *controls: Any) -> Any:
