@@ -165,10 +165,10 @@ class ProjectWidget(w.VBox):  # type: ignore[misc]
         made.on_click(self.handler(action))
         return made
 
-    def go(self, step: str, record_id: int | None = None) -> None:
+    def go(self, step: str, place: int | str | None = None) -> None:
         """Open another step, if this is a tab of a Workbench."""
         if self._host:
-            self._host.go(step, record_id)
+            self._host.go(step, place)
 
-    def open_record(self, record_id: int) -> None:
-        """Bring a record to the desk, if this widget has one."""
+    def arrive(self, place: int | str) -> None:
+        """Bring a record, or a queue by its name, to the desk, if this widget has one."""

@@ -65,7 +65,7 @@ class Desk(ProjectWidget):
         self.screen = _Screen()
         self.screen.on_msg(lambda screen, event, buffers: self.handler(lambda: self._handle(event))())
         self._sitting: Sitting | None = None
-        self._wanted: int | None = None
+        self._wanted: dict[str, str] = {}  # an event that waits for the sitting
         self._asking, self._pointer = NameStep(self, "to sign your decisions"), Pointer(self)
         self.name = self._asking.name
         self.show(self._asking, self.screen, self._pointer)
@@ -74,8 +74,9 @@ class Desk(ProjectWidget):
         if self._sitting:
             self._sitting.handle(event)
 
-    def open_record(self, record_id: int) -> None:
-        self._wanted = record_id
+    def arrive(self, place: int | str) -> None:
+        record = {"action": "search", "value": f"#{place}"}
+        self._wanted = {"action": "queue", "value": place} if isinstance(place, str) else record
         self.poll()
 
     def refresh(self) -> None:
@@ -90,8 +91,8 @@ class Desk(ProjectWidget):
         after = ("report", "See the PRISMA flow") if self._sitting.reader else ("recall", "Can I stop yet?")
         self._pointer.point(*after)
         if wanted := self._wanted:
-            self._wanted = None
-            self._sitting.handle(self._sitting.view() | {"action": "search", "value": f"#{wanted}"})
+            self._wanted = {}
+            self._sitting.handle(self._sitting.view() | wanted)
         self.screen.view = self._sitting.view()
         if reader := self._sitting.reader:
             self.screen.picture = reader.picture._asdict()

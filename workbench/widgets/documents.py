@@ -17,6 +17,8 @@ from workbench.widgets.files import Downloads, Files, Upload
 from workbench.widgets.guidance import Pointer
 from workbench.widgets.parts import compact, html, line, offer, reveal, row, words
 
+_UNCHOSEN = {0: "Choose a record"}
+
 
 class Retrieval(ProjectWidget):
     def __init__(self, project: Project) -> None:
@@ -24,7 +26,7 @@ class Retrieval(ProjectWidget):
         self._intake, downloads = Intake(project), Downloads(self)
         self._sought: dict[int, str] = {}
         self._summary, self._missing, self._doubtful, self._marked = html(), html(), w.VBox(), w.VBox()
-        self._assess, self._run = Pointer(self), Pointer(self)
+        self._assess, self._run = Pointer(self, queue="assess").add_class("rw-within"), Pointer(self)
         self._aside = compact(w.Dropdown, "Report to set aside", "32em")
         self._state = compact(w.Dropdown, "Why", "16em", options=[(label, key) for key, label in STATES.items()])
         self._note = compact(w.Text, "Note", "16em", placeholder="Wrote to the authors")
@@ -59,12 +61,12 @@ class Retrieval(ProjectWidget):
 
     def _doubt(self, number: int) -> Any:
         record = compact(w.Dropdown, "It belongs to", "42em")
-        offer(record, self._intake.choices(number, self._sought))
-        record.value = self._intake.waiting[number].record_id
+        offer(record, _UNCHOSEN | self._intake.choices(number, self._sought))
+        record.value = self._intake.waiting[number].record_id or 0
 
         def settle(attach: bool) -> None:
             if attach:
-                self.say(*self._intake.attach(number, record.value))
+                self.say(*self._intake.attach(number, record.value or None))
             self._intake.waiting.pop(number, None)
             self._list_doubtful()
 
@@ -80,13 +82,13 @@ class Retrieval(ProjectWidget):
         self._sought = sought = full_text_lists.labels(self.project, board.states)
         unread = any(not vote.review for state in board.states.values() for vote in state.panel.votes)
         self._summary.value = standing.facts()
-        self._assess.point("assess" if standing.readable else "", "Next: assess the texts")
+        self._assess.point("full_text" if standing.readable else "", "Next: assess the texts")
         self._run.point("run" if standing.readable and unread else "", "Or first let the reviewers read them")
         to_retrieve = heading("Texts to retrieve") + full_text_lists.to_retrieve(standing.missing)
         self._missing.value = full_text_lists.unreadable(board) + to_retrieve
         reveal(self._lists, standing.missing)
         missing_first = {record.id: sought[record.id] for record in standing.missing if record.id in sought} | sought
-        offer(self._aside, {0: "Choose a record"} | missing_first)
+        offer(self._aside, _UNCHOSEN | missing_first)
         self._marked.children = [
             line(markup.text(f"{STATES[state]}: {sought[key]}"), self.button("Undo", partial(self._unmark, key)))
             for key, state in standing.marked.items()

@@ -61,14 +61,14 @@ class FullText(ProjectWidget):
         self._tabs = Sections(self, makers)
         self.show(self._pointer, self._asking, self._tabs)
 
-    def go(self, step: str, record_id: int | None = None) -> None:
-        if step == "assess":
-            self._tabs.visit("Assess")
+    def go(self, step: str, place: int | str | None = None) -> None:
+        if step == "full_text" and place:
+            self.arrive(place)
         else:
-            super().go(step, record_id)
+            super().go(step, place)
 
-    def open_record(self, record_id: int) -> None:
-        self._tabs.visit("Assess").open_record(record_id)
+    def arrive(self, place: int | str) -> None:
+        self._tabs.visit("Assess").arrive(place)
 
     def refresh(self) -> None:
         sought = self.project.board(stage="full_text").states

@@ -14,10 +14,11 @@ _UNKNOWN = "Blind mode is on, so each person sees only the records that they hav
 class Pointer(w.VBox):  # type: ignore[misc]
     """A way to another step, and why. The way shows only inside a Workbench, where the steps are."""
 
-    def __init__(self, owner: ProjectWidget, step: str = "", label: str = "") -> None:
+    def __init__(self, owner: ProjectWidget, step: str = "", label: str = "", queue: str | None = None) -> None:
+        self.queue = queue  # to open, if the step has a desk
         self._why, self._link = html(), w.Button(layout={"width": "max-content"}).add_class("rw-link")
         super().__init__([self._why, self._link])
-        self._link.on_click(lambda _: owner.go(self._step))
+        self._link.on_click(lambda _: owner.go(self._step, self.queue))
         self.point(step, label)
 
     def point(self, step: str = "", label: str = "", why: str = "", tone: markup.Tone = "info") -> None:

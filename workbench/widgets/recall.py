@@ -2,6 +2,7 @@
 
 import ipywidgets as w
 
+from workbench.analysis.queues import AUDIT, LIKELY
 from workbench.analysis.recall import DEFAULT_DRAWS, SCOPE, RoundRecall
 from workbench.components import audit_steps, charts, markup
 from workbench.components.layout import heading
@@ -16,7 +17,7 @@ from workbench.wording import plural
 class Recall(ProjectWidget):
     def __init__(self, project: Project) -> None:
         super().__init__(project)
-        self._empty, self._read, self._next = Pointer(self), Pointer(self), Pointer(self)
+        self._empty, self._read, self._next = Pointer(self), Pointer(self, queue=LIKELY), Pointer(self)
         self._anyway, self._round = tick_box(audit_steps.BLIND), compact(w.Dropdown, "Search round", "14em")
         self._test, self._results, self._plan, self._curve = html(), html(), html(), Chart()
         self._target, self._confidence = (
@@ -71,8 +72,8 @@ class Recall(ProjectWidget):
         if shown:
             offer(self._round, {number: str(number) for number in sorted(rounds, reverse=True)})
             self._current = rounds[self._round.value]
-            self._stopping(self._current)
             self._audits(self._current)
+            self._stopping(self._current)  # last, since a first chart takes seconds
 
     def _stopping(self, current: RoundRecall) -> None:
         test = current.stopping
@@ -92,6 +93,7 @@ class Recall(ProjectWidget):
         ways = {"screen": ("adjudicate", 'Screen the queue "Audit sample"'), "report": ("report", "Next: the report")}
         unread = ("adjudicate", "Read the panel's includes") if plan.unread_includes else ("", "")
         self._next.point(*ways.get(step, unread))
+        self._next.queue = AUDIT if step == "screen" else "included"
         if step == "extend":
             latest = current.audits[-1]
             said.append(markup.paragraph(f"You have {plural(plan.draws_left, 'planned draw')} left."))
@@ -103,6 +105,7 @@ class Recall(ProjectWidget):
             self._suggest(self._size, max(1, plan.size), plan.pool)
         else:
             self._plan.value = markup.paragraph(plan.obstacle) if step == "none" else ""
+        self._drawing_lots.children[-1].button_style = "" if step == "extend" else "primary"
         reveal(self._extending, step == "extend")
         reveal(self._drawing_lots, step in opening and not plan.obstacle)
         reveal(self._first, not current.audits)

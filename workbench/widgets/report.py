@@ -1,5 +1,6 @@
 """What a journal asks for, and the results to take away."""
 
+from base64 import b64encode
 from functools import partial
 from pathlib import Path
 
@@ -34,12 +35,12 @@ class Report(ProjectWidget):
         self._later = _Verdicts("Which full-text verdicts", "With none ticked, any")
         self._duplicates = tick_box("Keep duplicates in the export, marked as such", True)
         self._withheld, self._warning, self._anyway = html(), html(), tick_box("Show the report anyway")
-        self._diagram = w.Image(format="svg+xml", tooltip="PRISMA 2020 flow diagram").add_class("rw-diagram")
+        self._diagram = html()
         self._files, self._kept = row(), w.VBox()
         self._listed: object = None
         freeze = self.button("Freeze today's report", self._freeze)
         self._frozen = w.VBox([html(heading("Frozen reports")), words(report_files.FREEZING), freeze, self._kept])
-        self._journal = w.VBox([words(report_files.CONTENTS), self._files, w.Box([self._diagram]), self._frozen])
+        self._journal = w.VBox([words(report_files.CONTENTS), self._files, self._diagram, self._frozen])
         exports = [
             self._downloads.button(f"Download {label}", project.path.stem + ending, self._export)
             for label, ending in report_files.FORMATS.items()
@@ -94,7 +95,8 @@ class Report(ProjectWidget):
 
     def _draw_journal(self, whole: bool) -> None:
         flow, frozen, button = self.project.flow(), self.project.frozen_reports(), self._downloads.button
-        self._diagram.value = images.svg(diagram.lay_out(flow)).encode()
+        picture = "data:image/svg+xml;base64," + b64encode(images.svg(diagram.lay_out(flow)).encode()).decode()
+        self._diagram.value = f'<img class="rw-diagram" alt="PRISMA 2020 flow diagram" src="{picture}">'
         files = report_files.for_a_journal(self.project, flow, whole)
         if self._listed == (listed := ([file.label for file in files], frozen)):
             return  # a button that is replaced during a run would lose its click

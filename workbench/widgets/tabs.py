@@ -49,10 +49,10 @@ class Workbench(ProjectWidget):
         self._tabs = Sections(self, {STEPS[key].title: partial(make, self.project) for key, make in _WIDGETS.items()})
         self.show(self._caption, self._tabs)
 
-    def go(self, step: str, record_id: int | None = None) -> None:
+    def go(self, step: str, place: int | str | None = None) -> None:
         part = self._tabs.visit(STEPS[step].title)
-        if record_id:
-            part.open_record(record_id)
+        if place:
+            part.arrive(place)
 
     def refresh(self) -> None:
         who = f", deciding as {self.by}" if self.by else ""
