@@ -24,7 +24,7 @@ from driving import App, chromium, new_page, on_screen, shoot
 from playwright.sync_api import Browser, Locator, Page
 from reviewed import build
 
-from workbench import Project
+from workbench import Project, library
 
 # The buttons that each page has for its other parts, in the order pressed.
 PARTS = {
@@ -123,8 +123,8 @@ class Tab:
 
 
 @contextmanager
-def started(browser: Browser, path: Path) -> Iterator[Tab]:
-    with App(path) as app, new_page(browser).context as context:
+def started(browser: Browser, *project: Path) -> Iterator[Tab]:
+    with App(*project) as app, new_page(browser).context as context:
         yield Tab(app, context.pages[0])
 
 
@@ -133,6 +133,9 @@ def pages(browser: Browser, path: Path, only: list[str]) -> Figures:
     with started(browser, path) as tab:
         yield "From the command to Home", Figure(time.perf_counter() - start, None, tab.cpu)
         keys = [key for key in tab.links() if key and (key in only or not only)]
+    with started(browser) as tab:  # with no project named, nothing can be prepared before the click
+        yield "From Home to Results, unprepared", tab.click(tab.page.locator(f".st-key-open_{path.stem} button"))
+        assert tab.page.get_by_test_id("stPlotlyChart").count()
     for key in keys:
         with started(browser, path) as tab:
             yield from tab.open(key)
@@ -201,13 +204,14 @@ def main() -> None:
     table: dict[str, list[Figure]] = {}
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         os.environ["WORKBENCH_HOME"] = str(Path(folder, "home"))
+        library.folder().mkdir(parents=True, exist_ok=True)
         for size in options.sizes:
             built = (options.keep or Path(folder)) / f"built-{size}.db"
             if not built.exists():
                 build(draft := Path(folder, "draft.db"), size)
                 built.parent.mkdir(parents=True, exist_ok=True)
                 shutil.move(draft, built)
-            path = shutil.copy(built, Path(folder, f"review-{size}.db"))
+            path = shutil.copy(built, library.folder() / f"review-{size}.db")
             parts = {
                 "commands": commands(path),
                 "": pages(browser, path, options.only),

@@ -194,10 +194,10 @@ class Sitting:
         if self.current:
             self._trail.append(self.current)
         self.queues.refresh()
-        waiting = self.queues.waiting(self.queue)
+        waiting = self.queues.waiting(self.queue, len(self._skipped) + 20)
         if self._skipped.issuperset(waiting):
             self._skipped.clear()
-        unskipped = [key for key in waiting[: len(self._skipped) + 20] if key not in self._skipped]
+        unskipped = [key for key in waiting if key not in self._skipped]
         self.current = next((key for key in unskipped if not self._taken(key)), next(iter(unskipped), None))
         self._turn = secrets.token_hex(8)
 

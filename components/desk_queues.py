@@ -1,17 +1,21 @@
 """The queues as one person finds them at one moment: which are on offer, and what waits in each."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from workbench.analysis import queues
 from workbench.analysis.dossier import Dossier
 from workbench.analysis.people import NOBODY, combine
 from workbench.analysis.queues import AUDIT, FULL_TEXT, LIKELY, QUEUES, SEARCH, SECOND_LOOKS, SPECIAL
-from workbench.analysis.verdicts import State
+from workbench.analysis.verdicts import Board, State
 from workbench.protocol import Team
 
 if TYPE_CHECKING:
     from workbench.project import Project
+
+_DONE = "done"  # this person has decided it, or enough others have
 
 
 class DeskQueues:
@@ -25,18 +29,22 @@ class DeskQueues:
         self.matches: list[int] | None = None  # what is left of the latest search
         self._stamp: object = None
         self._orders: dict[str, dict[int, None]] = {}
-        self._rounds: tuple[int, dict[int, int]] = (-1, {})
+        self._outdated: set[int] = set()
+        self._basis: object = None
+        self._last: Board
+        self._sorted: dict[str, set[int]]  # decided records: by second look, read in LIKELY, or _DONE
+        self._revision = -1
+        self._rounds: dict[int, int] = {}
+        self._latest_first: list[int] = []
 
     def refresh(self) -> None:
         project = self._project
         self._load(project.team.replace(blind=True) if self._blind else project.team)
         team = self.team
         self.needed = team.people_needed([*project.people(), self._by] if team.removed else [])
-        self._decided = [self.board.states[record_id] for record_id in self.board.decided]
+        self._sort_decided()
         # A sampled record comes up in the audit's queue alone, where it is screened blind.
-        self._closed = self.audit.keys() | {
-            state.id for state in self._decided if state.people.decided_by(self._by) or state.people.enough(self.needed)
-        }
+        self._closed = self._sorted[_DONE] | self.audit.keys() if self.audit else self._sorted[_DONE]
         self.offered = {LIKELY: SPECIAL[LIKELY]}
         self.offered |= {
             name: queue for name, queue in self.listed.items() if not (self.models_hidden and queue.tells_verdicts)
@@ -47,6 +55,34 @@ class DeskQueues:
         self.offered |= {AUDIT: SPECIAL[AUDIT]} | ({} if self.matches is None else {SEARCH: SPECIAL[SEARCH]})
         if self._stamp != self.board.stamp:
             self._stamp, self._orders = self.board.stamp, {}
+
+    def _sort_decided(self) -> None:
+        """Only the records that changed are looked at again: one bulk decision can cover tens of thousands."""
+        board, basis = self.board, (self.needed, self._outdated)
+        if basis != self._basis:
+            self._basis, self._last, self._sorted = basis, Board(board.panel, {}), defaultdict(set)
+        last, self._last = self._last, board
+        if last is board:
+            return
+        now, then = board.states, last.states
+        changed = [key for key in board.decided if now[key] is not then.get(key)]
+        stale = (last.decided - board.decided).union(changed)
+        for ids in self._sorted.values():
+            ids -= stale
+        for key in changed:
+            for place in self._places(now[key]):
+                self._sorted[place].add(key)
+
+    def _places(self, state: State) -> Iterator[str]:
+        people = state.people
+        own = [decision.protocol_id for decision in people.standing if decision.person == self._by]
+        if own or people.enough(self.needed):
+            yield _DONE
+        if (read := people.readings) and read[0].queue == LIKELY:
+            yield LIKELY
+        for name, queue in SECOND_LOOKS.items():
+            if queue.holds(state) and (name != "older" or self._outdated.intersection(own)):
+                yield name
 
     def _load(self, team: Team) -> None:
         self.board, self.team, self.models_hidden = self._project.board(), team, team.blind
@@ -85,24 +121,20 @@ class DeskQueues:
             return len(order) - len(order.keys() & self._closed)
         return len(self.waiting(queue))
 
-    def waiting(self, queue: str) -> list[int]:
+    def waiting(self, queue: str, most: int | None = None) -> list[int]:
+        return list(islice(self._waiting(queue), most))
+
+    def _waiting(self, queue: str) -> Iterable[int]:
         states = self.board.states
         if queue in self.listed:
-            return [key for key in self._order(queue) if key not in self._closed]
+            return (key for key in self._order(queue) if key not in self._closed)
         if queue == LIKELY:
             return self._likeliest()
         if queue == AUDIT:
-            return list(self.audit)
+            return self.audit
         if queue == SEARCH:
-            return [key for key in self.matches or () if key in states]
-        found = [state for state in self._decided if SECOND_LOOKS[queue].holds(state)]
-        if queue == "older":
-            found = [
-                state
-                for state in (found if self._outdated else ())
-                if any(own.person == self._by and own.protocol_id in self._outdated for own in state.people.standing)
-            ]
-        return sorted(state.id for state in found if not self.hides(state))
+            return (key for key in self.matches or () if key in states)
+        return sorted(key for key in self._sorted[queue] if not self.hides(states[key]))
 
     def open_to_bulk(self, queue: str) -> list[int]:
         """A bulk decision never replaces one's own reading, settles a second look, or enters an audit's sample."""
@@ -111,23 +143,23 @@ class DeskQueues:
             key for key in waiting if key not in self.audit and not self.board.states[key].people.decided_by(self._by)
         ]
 
-    def _likeliest(self) -> list[int]:
-        if self._rounds[0] != (revision := self._project.revision()):
-            self._rounds = (revision, self._project.search_rounds())
-        rounds, states = self._rounds[1], self.board.states
-        ranked = dict.fromkeys(self._project.likely_order().ids)
-        if len(ranked) != len(states):  # the ranking has not caught up with an import
-            ranked |= dict.fromkeys(states)
-        waiting = [key for key in ranked if key in states and key not in self._closed]
+    def _likeliest(self) -> Iterator[int]:
+        if self._revision != (revision := self._project.revision()):
+            self._revision, self._rounds = revision, self._project.search_rounds()
+            self._latest_first = sorted({1, *self._rounds.values()}, reverse=True)
+        ranked, states, passed = self._project.likely_order().ids, self.board.states, set(self._closed)
         # The latest search comes first, because each has a stopping test of its own.
-        return sorted(waiting, key=lambda key: -rounds.get(key, 1))
+        for search_round in self._latest_first:
+            for key in chain(ranked, states):  # the ranking may not have caught up with an import
+                if self._rounds.get(key, 1) == search_round and key in states and key not in passed:
+                    passed.add(key)
+                    yield key
 
     def read_in_order(self) -> list[bool]:
         """For each record read in the learning queue, whether it was kept. In blind mode, only one's own."""
+        states = (self.board.states[key] for key in self._sorted[LIKELY])
         firsts = [
-            (read[0].id, state.verdict != "exclude")
-            for state in self._decided
-            if (read := state.people.readings) and read[0].queue == LIKELY and not self.hides(state)
+            (state.people.readings[0].id, state.verdict != "exclude") for state in states if not self.hides(state)
         ]
         return [kept for _, kept in sorted(firsts)]
 

@@ -149,11 +149,13 @@ def rows(connection: Connection, board: Board, reviewer: Reviewer, ids: Iterable
 
 @once_a_board
 def _as_answered(board: Board, seat: Seat, output: str) -> dict[int, Any]:
-    found, alike = {}, {}
+    found, alike, read = {}, {}, board.panel.gatekeeper.read
     for key, state in board.states.items():
         for vote in state.panel.votes:
             if vote.seat is seat and (review := vote.review):
-                if (said := (review.score, review.evidence, review.outputs)) not in alike:
+                if (
+                    said := (review.score, review.evidence and read(review.evidence).alike, review.outputs)
+                ) not in alike:
                     alike[said] = vote.values.get(output)
                 found[key] = alike[said]
     return found

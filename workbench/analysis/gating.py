@@ -11,6 +11,7 @@ _INEXACT = re.compile(r":(0\.\d+)(?!\S)")  # a quote's similarity, as `evidence.
 
 
 class Reading(NamedTuple):
+    alike: str  # the packed evidence, the same for all that read alike
     gates: dict[str, str | None]  # the gate that stops each verdict, if one does
     failed: frozenset[str]  # criteria
     proven: frozenset[str]  # those of them that have a checked quote
@@ -32,6 +33,7 @@ class Gatekeeper:
     def _read(self, packed: str) -> Reading:
         failed = [finding for finding in evidence.findings(packed) if finding.fails]
         return Reading(
+            packed,
             {verdict: evidence.gate(verdict, packed, self._gates) for verdict in ("include", "unsure", "exclude")},
             frozenset(finding.key for finding in failed),
             frozenset(finding.key for finding in failed if finding.verified(self._gates)),

@@ -3,8 +3,11 @@
 import atexit
 import logging
 import math
+import sys
 import threading
+from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from workbench.analysis import people, thresholds
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
 
 SHARES_READ = (5, 10, 20, 30, 50, 75)  # per cent
 _BATCH = 25
+_BRIEF_TURN = 0.0002  # seconds
 _THREAD = "workbench-learning"
 _exiting = threading.Event()
 _log = logging.getLogger(__name__)
@@ -56,6 +60,7 @@ class Learner:
         self._order: Order | None = None
         self._board: Board | None = None
         self._due = self._training = False
+        self._inputs: tuple[object, _Corpus, NDArray[np.float64]] | None = None  # by the board's stamp
         self._corpus: _Corpus | None = None
         self._vectors: NDArray[np.float32] | None = None  # on their way from one thread to the other
         self._words: Words = None
@@ -87,7 +92,8 @@ class Learner:
                     return
                 self._due = False
             try:
-                order = self.retrain(board)
+                with _giving_way():
+                    order = self.retrain(board)
             except WorkbenchError as error:
                 _log.warning("The queue keeps its last order. %s", error)
             except Exception:  # noqa: BLE001 - a dead thread would never be started again
@@ -99,9 +105,15 @@ class Learner:
 
     def retrain(self, board: Board) -> Order:
         """For one thread at a time."""
+        import numpy as np
+
         from workbench.analysis import ranking
 
-        corpus = _corpus(board, list(board.states))
+        # A decision changes neither, and walking every record would hold up the desk.
+        if self._inputs is None or board.stamp is None or board.stamp != self._inputs[0]:
+            ids = list(board.states)
+            self._inputs = (board.stamp, _corpus(board, ids), _scores(board, ids, board.panel.seats))
+        _, corpus, scores = self._inputs
         if not corpus.ids:
             return Order([], 0, True)
         if corpus != self._corpus or self._ranker is None:
@@ -116,8 +128,8 @@ class Learner:
         if vectors is not None:
             self._ranker = ranking.Ranker(self._words, vectors)
         labels = _read_by_people(board, corpus.ids)
-        order = self._ranker.order(labels, _scores(board, corpus.ids, board.panel.seats))
-        return Order([corpus.ids[position] for position in order.tolist()], len(labels), True)
+        order = self._ranker.order(labels, scores)
+        return Order(np.array(corpus.ids)[order].tolist(), len(labels), True)
 
     def _embed(self, corpus: _Corpus) -> None:
         import numpy as np
@@ -139,6 +151,19 @@ class Learner:
             if corpus is self._corpus:
                 self._vectors = vectors
                 self._wake()
+
+
+@contextmanager
+def _giving_way() -> Iterator[None]:
+    """Behind a busy thread, the desk waits out Python's switch interval of 5 ms for each row that it reads."""
+    usual = sys.getswitchinterval()
+    if shortened := usual > 2 * _BRIEF_TURN:  # if it is short already, whoever did that puts it back
+        sys.setswitchinterval(_BRIEF_TURN)
+    try:
+        yield
+    finally:
+        if shortened:
+            sys.setswitchinterval(usual)
 
 
 def _start(work: Callable[[], None]) -> None:
@@ -188,13 +213,12 @@ def _batches(database: Database, corpus: _Corpus) -> Iterator[list[str]]:
 
 
 def _read_by_people(board: Board, ids: Sequence[int]) -> dict[int, bool]:
-    """Whether each decided position is an include."""
+    """Whether each decided position is an include. `ids` are the board's, which ascend."""
     labels = {}
-    for position, key in enumerate(ids):
-        if key in board.decided:
-            decided = people.without_bulk(board.states[key].people, board.panel.stage)
-            if decided.verdict in ("include", "exclude"):
-                labels[position] = decided.verdict == "include"
+    for key in sorted(board.decided):
+        decided = people.without_bulk(board.states[key].people, board.panel.stage)
+        if decided.verdict in ("include", "exclude"):
+            labels[bisect_left(ids, key)] = decided.verdict == "include"
     return labels
 
 
