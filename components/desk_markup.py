@@ -62,17 +62,14 @@ def render(sitting: "Sitting", counts: Mapping[str, int], why: str, dossier: Dos
             actions += '<input class="rw-grow" name="reason" data-submit="exclude" data-key="o" '
             actions += 'aria-label="Other reason to exclude" placeholder="Other reason to exclude (O)">'
         actions += _button("Skip", "skip", key="s") + moves + _note()
-        actions += '<input name="tags" data-action="save" data-key="t" aria-label="Tags" placeholder="Tags (T)" '
-        actions += f'value="{markup.text(tags)}">'
+        actions += '<input class="rw-grow" name="tags" data-action="save" data-key="t" aria-label="Tags" '
+        actions += f'placeholder="Tags (T)" value="{markup.text(tags)}">'
         if sitting.reader:
             body = full_text_card.render(dossier, sitting.reader, sitting.queues.team.keywords)
         else:
             body = record_card.render(dossier, sitting.queues.team.keywords, reason_keys=True)
     else:
-        actions = moves
-        first = "Include records on their titles and abstracts first." if sitting.reader else "Import records first."
-        more = "Choose another queue above, or go on." if sitting.queues.board.states else first
-        body = markup.notice(f"Nothing is left for you in this queue. {more}", "success")
+        actions, body = moves, _emptied(sitting, counts)
     hint = "A number key excludes the record for that criterion." if dossier else ""
     status = f'<p class="rw-quiet" role="status">{markup.text(sitting.message or hint)}&nbsp;</p>'
     if sitting.error:
@@ -80,6 +77,19 @@ def render(sitting: "Sitting", counts: Mapping[str, int], why: str, dossier: Dos
     if sitting.queue == LIKELY:
         top += _yield(sitting.queues.read_in_order())
     return f'<div class="rw-bar">{top}</div><div class="rw-bar">{actions}</div>{status}{body}'
+
+
+def _emptied(sitting: "Sitting", counts: Mapping[str, int]) -> str:
+    """What to do when a queue is finished."""
+    done = "Nothing is left for you in this queue."
+    if following := next((name for name in (*sitting.queues.starting_order, "conflicts") if counts.get(name)), None):
+        label = f"Next: {markup.text(sitting.queues.offered[following].label)} ({counts[following]:,})"
+        return markup.notice(done, "success") + f'<br><div class="rw-bar">{_button(label, "queue", following)}</div>'
+    if sitting.queues.board.states:
+        more = f"Choose another queue above, or go on to {'Report' if sitting.reader else 'Full text'}."
+    else:
+        more = "Include records on their titles and abstracts first." if sitting.reader else "Import records first."
+    return markup.notice(f"{done} {more}", "success")
 
 
 def _yield(kept: Sequence[bool]) -> str:

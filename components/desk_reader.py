@@ -104,7 +104,9 @@ class Reader:
         text = record_card.highlight(self._texts[1][self.page - 1], marks, keywords) or "<i>This page has no text.</i>"
         key = markup.text(self.picture.key)
         image = f'<img data-picture="{key}" alt="Page {self.page} of {markup.text(document.name)}">'
-        sheet = f'<div class="rw-sheet" data-scroll="image {key}">{image}</div>' if self.picture.url else ""
+        sheet = (
+            f'<div class="rw-sheet" tabindex="0" data-scroll="image {key}">{image}</div>' if self.picture.url else ""
+        )
         words = f'<div class="rw-page rw-text" tabindex="0" data-scroll="text {key}">{text}</div>'
         return f'<div class="rw-bar">{self._controls(document)}</div>{sheet}{words}'
 

@@ -153,5 +153,5 @@ def render(dossier: Dossier, reader: Reader, keywords: tuple[str, ...]) -> str:
     main += page + markup.details("Abstract", abstract, name="abstract") if page else abstract
     return (
         f'<div class="rw-card rw-report" data-record="{state.id}"><div>{main}</div>'
-        f'<div data-scroll="advice {state.id}">{"".join(side)}</div></div>'
+        f'<div tabindex="0" data-scroll="advice {state.id}">{"".join(side)}</div></div>'
     )

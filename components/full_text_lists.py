@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from workbench.analysis import queues
 from workbench.analysis.verdicts import Board
-from workbench.components import markup, record_card
+from workbench.components import layout, markup, record_card
 from workbench.errors import InputError
 from workbench.records import Record
 from workbench.storage.documents import Document
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 STATES = {"not_retrieved": "Not retrieved", "awaiting_classification": "Awaiting classification", "ongoing": "Ongoing"}
 NOTHING_SOUGHT = "No full text is sought yet. A record comes here once it is included on its title and abstract."
 MATCHING = "PDF, Word, HTML or text files, or a ZIP of them. Each is matched by its DOI, title or record number."
-GROUPING = "Several reports of one study count as one study in the PRISMA flow. Each is still assessed on its own."
+GROUPING = "Several reports of one study count as one study in the PRISMA diagram. Each is still assessed on its own."
 _LISTED = 200
 
 
@@ -64,7 +64,7 @@ def to_retrieve(records: Sequence[Record]) -> str:
     ]
     more = f"The first {_LISTED} of {len(records):,}. The download has them all." if len(records) > _LISTED else ""
     table = markup.raw_table(("Record", "Source", "DOI"), rows)
-    return f'<div class="rw-list">{table}</div>{markup.paragraph(more, "rw-quiet")}'
+    return layout.scrolling(table) + markup.paragraph(more, "rw-quiet")
 
 
 def document(entry: Document) -> str:

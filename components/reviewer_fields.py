@@ -175,8 +175,15 @@ FIELDS = (
         Field("voice", "Who it speaks as", "choice", options=_VOICES),
         Field("persona", "Persona", "lines", applies=holds("voice", OWN), example="a stroke physiotherapist"),
         Field("system", "System message", "lines", "It takes the place of ours.", applies=holds("voice", "system")),
-        Field("survey_file", "Path of the survey table", applies=_surveyed),
-        Field("survey_mapping", "Mapping", help="Ours by name, or the path of a TOML file like it.", applies=_surveyed),
+        Field(
+            "survey_file", "Path of the survey table", help="One row a person.", applies=_surveyed, example="survey.csv"
+        ),
+        Field(
+            "survey_mapping",
+            "Mapping from its columns to a persona",
+            help="Ours by name, or the path of a TOML file like it.",
+            applies=_surveyed,
+        ),
         Field(
             "survey_ideology", "Ideology", "choice", options={"": "Any"} | {i: i for i in IDEOLOGIES}, applies=_surveyed
         ),

@@ -177,6 +177,7 @@ def rule_form(protocol: Protocol) -> Form:
             "Cut-off for the mean score",
             "number",
             "From 1 to 5. It applies wherever the rule is the mean.",
+            applies=lambda values: "mean" in (values["rule"], *(round_.rule for round_ in protocol.rounds)),
         ),
         Field(
             "priority_cutoff",

@@ -8,6 +8,7 @@ from pathlib import Path
 import streamlit as st
 
 from workbench.components import markup
+from workbench.components.steps import STEPS
 from workbench.errors import WorkbenchError
 
 
@@ -15,6 +16,12 @@ def heading(title: str, purpose: str) -> None:
     st.header(title, anchor=False)
     st.write(purpose)
     flashed()
+
+
+def step(key: str) -> None:
+    """A page's heading, without the number that it has in the sidebar."""
+    title, purpose = STEPS[key]
+    heading(title.rpartition(". ")[2], purpose)
 
 
 def notice(message: str, tone: markup.Tone = "info") -> None:

@@ -55,7 +55,8 @@ def describe_full_text(protocol: Protocol) -> str:
     own = protocol.full_text_criteria
     criteria = f"Criteria of its own ({len(own.numbered())})" if own else "The same criteria as for abstracts"
     today = f", as of {protocol.as_of}" if protocol.as_of else ""
-    return f"{criteria}. Dates are in {protocol.time_zone}{today}."
+    dated = _advised(protocol) or protocol.time_zone != "UTC" or today
+    return f"{criteria}. Dates are in {protocol.time_zone}{today}." if dated else f"{criteria}."
 
 
 @cache

@@ -9,7 +9,7 @@ from workbench.project import Project
 
 
 def render(project: Project) -> None:
-    screen.heading("Ask", "Put questions to a reviewer. It searches the texts, and says where it found the answer.")
+    screen.step("ask")
     reviewers = conversation.reviewers(project.protocol)
     if not project.counts()[0]:
         screen.notice("There are no records to ask about yet.")

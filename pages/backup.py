@@ -1,33 +1,28 @@
 """Backup: the open project as one file to keep elsewhere."""
 
 import tempfile
-from datetime import datetime
 from pathlib import Path
 
 import streamlit as st
 
 from workbench import library
-from workbench.components import screen
+from workbench.components import report_files, screen
 from workbench.errors import WorkbenchError
 from workbench.pages import access, session
 from workbench.project import Project
 from workbench.storage import drives
-from workbench.storage.backups import ENDING
 
 HOME_CURE = "To keep the app's projects elsewhere, set WORKBENCH_HOME to a folder on this computer, and start it again."
 
 
 def render(project: Project) -> None:
-    screen.heading("Backup", "Keep a copy of the whole project somewhere else, in case this computer fails.")
+    screen.step("backup")
     if warning := drives.warning(project.path):
         screen.notice(f"{warning} {HOME_CURE if drives.risk(library.folder()) else ''}".strip(), "warning")
-    st.write(
-        "A backup is one file with the records, documents, criteria, the models' answers and everyone's decisions. "
-        "It holds no API key. You can make one at any time, even during a run or while others are screening."
-    )
+    st.write(report_files.BACKUP)
     # Not screen.download, which can show neither a spinner nor the reason for a failure.
     if st.button("Make a backup", type="primary"):
-        name = f"{project.path.stem} {datetime.now():%Y-%m-%d %H%M}{ENDING}"
+        name = report_files.backup_name(project)
         try:
             with st.spinner("Copying and checking the project"), tempfile.TemporaryDirectory() as folder:
                 content = project.backup(Path(folder, name)).read_bytes()

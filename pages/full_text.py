@@ -12,7 +12,7 @@ _GET, _ASSESS, _DOCUMENTS, _STUDIES = _PARTS = ("Get the texts", "Assess", "Docu
 def render(project: Project) -> None:
     board = project.board(stage="full_text")
     if not board.states or not session.name():
-        screen.heading("Full text", "Get the full texts of the included records, read them, and decide each one.")
+        screen.step("full_text")
         if board.states:
             viewer.ask_name("to sign your decisions")
         else:
@@ -21,12 +21,12 @@ def render(project: Project) -> None:
         return
     standing = full_text_lists.standing(project, board)
     st.session_state.setdefault("full_text_part", _ASSESS if standing.readable else _GET)
-    part = st.radio("Full text", _PARTS, key="full_text_part", horizontal=True, label_visibility="collapsed")
+    part = st.segmented_control("View", _PARTS, key="full_text_part", required=True, label_visibility="collapsed")
     screen.flashed()
     if part == _ASSESS:
         desk.show(desk.sit(project, "full_text"), "full_text")
         with st.sidebar:
-            session.link("report", "See the PRISMA flow")
+            session.link("report", "Next: the report")
         return
     sought = full_text_lists.labels(project, board.states)
     if part == _DOCUMENTS:
@@ -86,7 +86,9 @@ def _line(html: str, action: str, key: str) -> bool:
 def _studies(project: Project, sought: dict[int, str]) -> None:
     st.write(full_text_lists.GROUPING)
     with st.form("group", border=False, clear_on_submit=True):
-        chosen = st.multiselect("Reports of one study", list(sought), format_func=sought.__getitem__)
+        chosen = st.multiselect(
+            "Reports of one study", list(sought), format_func=sought.__getitem__, placeholder="Choose two or more"
+        )
         group = st.form_submit_button("Group as one study", type="primary")
     with screen.explained():
         if group:

@@ -11,6 +11,7 @@ import streamlit as st
 
 from workbench import library
 from workbench.components import markup, screen
+from workbench.components.steps import STEPS
 from workbench.errors import InputError, WorkbenchError
 from workbench.pages import (
     access,
@@ -32,19 +33,19 @@ from workbench.pages import (
 )
 from workbench.project import Project
 
-_STEPS: dict[str, tuple[str, Callable[[Project], None]]] = {
-    "data": ("1. Data", data.render),
-    "criteria": ("2. Criteria and reviewers", criteria.render),
-    "run": ("3. Run", run.render),
-    "results": ("4. Results", results.render),
-    "adjudicate": ("5. Adjudicate", adjudicate.render),
-    "full_text": ("6. Full text", full_text.render),
-    "report": ("7. Report", report.render),
-    "ask": ("Ask", ask.render),
-    "recall": ("Stopping and audit", recall.render),
-    "accuracy": ("Reviewer accuracy", accuracy.render),
-    "team": ("Team", team.render),
-    "backup": ("Backup", backup.render),
+_STEPS: dict[str, Callable[[Project], None]] = {
+    "data": data.render,
+    "criteria": criteria.render,
+    "run": run.render,
+    "results": results.render,
+    "adjudicate": adjudicate.render,
+    "full_text": full_text.render,
+    "report": report.render,
+    "recall": recall.render,
+    "accuracy": accuracy.render,
+    "ask": ask.render,
+    "team": team.render,
+    "backup": backup.render,
 }
 
 
@@ -71,13 +72,15 @@ def main() -> None:
         st.navigation(doors, position="hidden").run()
         return
     pages = {"home": st.Page(home.render, title="Home", default=True)}
-    for key, (title, render) in _STEPS.items():
-        listed = session.may_open(key)
+    sections = {"": [pages["home"]], "Tools": []}
+    for key, render in _STEPS.items():
+        title, listed = STEPS[key].title, session.may_open(key)
         pages[key] = st.Page(
             _in_project(key, render), title=title, url_path=key, visibility="visible" if listed else "hidden"
         )
+        sections["" if title[0].isdigit() else "Tools"].append(pages[key])
     st.session_state["pages"] = pages
-    page = st.navigation(list(pages.values()), expanded=True)
+    page = st.navigation(sections, expanded=True)
     session.sidebar()
     page.run()
 
