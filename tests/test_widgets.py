@@ -181,7 +181,7 @@ def test_full_texts_are_attached_set_aside_and_grouped(scored):
     click(widget, "Undo")
     assert b"Study 1 of" in download(widget, "Download the list (CSV)")
     click(widget, "→ Next: assess the texts")
-    assert "Nothing here names" in desk_of(widget).view["html"]
+    assert "Nothing here names" in desk_of(widget).view["html"] and "Its text is here" in desk_of(widget).view["html"]
     visit(widget, "Studies")
     choose(widget, "Reports of one study (Ctrl-click)", (1, 4))
     click(widget, "Group as one study")

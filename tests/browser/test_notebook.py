@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 import nbformat
 import psutil
-from driving import App, decide_by_key, new_page, on_screen, see
+from driving import App, decide_by_key, download, new_page, on_screen, see
 from playwright.sync_api import expect
 from scripted import screening
 from support import free_port, listening, llm, protocol, studies, until
@@ -149,7 +149,7 @@ def test_a_review_in_jupyterlab_beside_the_app(browser, page, empty, server, tmp
         editor.get_by_role("tab", name="Persona").click()
         editor.get_by_label("Who it speaks as").select_option(label="A clinician")  # or the saved answer is reused
         expect(editor).to_contain_text("simulated viewpoints")
-        editor.get_by_label("API key").fill(KEY)
+        editor.get_by_label("API key", exact=True).fill(KEY)
         click(editor, "Try on one record")
         expect(editor).to_contain_text(re.compile("The exact prompt.*" + re.escape(AWKWARD), re.S))
         assert server.calls[-1].headers["authorization"] == f"Bearer {KEY}"
@@ -170,12 +170,14 @@ def test_a_review_in_jupyterlab_beside_the_app(browser, page, empty, server, tmp
         with page.expect_file_chooser() as chooser:
             click(tabs, "Upload search results")
         chooser.value.set_files(sample_data.RECORDS)
-        expect(tabs).to_contain_text("Next: ")
+        click(tabs, "Import 1 file")
+        expect(tabs).to_contain_text("120 records added")
         assert Project(tmp_path / "new.db").counts()[0] == 120
         shoot(tabs, "workbench")
-        for title in ("Criteria and reviewers", "Run", "Results", "Adjudicate"):
-            tabs.get_by_role("tab", name=title).click()
-            shoot(tabs, f"workbench-{title.split()[0].lower()}")
+        tabs.get_by_role("tab", name="Report").click()
+        expect(tabs.get_by_role("img", name="PRISMA 2020 flow diagram")).to_be_visible()
+        assert download(page, "Download RIS", tmp_path / "out.ris").read_text("utf-8").count("TY  - ") == 120
+        shoot(tabs, "report")
 
         expect(run_cell(page, 6)).to_contain_text("Keys: 0")
         page.keyboard.press("b")  # outside the desk, the keys are Jupyter's

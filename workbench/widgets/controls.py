@@ -11,6 +11,7 @@ import traitlets
 from workbench.components import forms, markup
 from workbench.components.forms import Field, Form, Row
 from workbench.components.layout import heading
+from workbench.widgets import parts
 from workbench.widgets.base import ProjectWidget
 from workbench.widgets.parts import html, labelled, reveal
 
@@ -103,7 +104,8 @@ def _several(field: Field, values: forms.Values, store: Callable[[list[str]], No
     order = html()
 
     def show() -> None:
-        order.value = markup.paragraph(f"Chosen: {', '.join(values[field.key]) or 'none'}", "rw-quiet")
+        order.value = markup.paragraph(f"Chosen: {', '.join(values[field.key])}", "rw-quiet")
+        reveal(order, len(values[field.key]) > 1)
 
     def tick(option: str, change: Any) -> None:
         store([each for each in values[field.key] if each != option] + ([option] if change["new"] else []))
@@ -111,14 +113,14 @@ def _several(field: Field, values: forms.Values, store: Callable[[list[str]], No
 
     boxes = []
     for option, label in field.choices(values).items():
-        boxes.append(w.Checkbox(option in values[field.key], description=label, indent=False, layout={"width": "auto"}))
+        boxes.append(parts.tick_box(label, option in values[field.key]))
         boxes[-1].observe(partial(tick, option), "value")
     show()
     title = w.Label(
         field.label,
         layout={"width": "19em", "flex": "none", "justify_content": "flex-end", "margin": "2px 10px 2px 2px"},
     )
-    return w.HBox([title, w.VBox([w.HBox(boxes, layout={"flex_flow": "row wrap"}), order])])
+    return w.HBox([title, w.VBox([parts.row(*boxes), order])])
 
 
 class _RowList(w.VBox):  # type: ignore[misc]

@@ -10,7 +10,7 @@ from workbench.analysis.verdicts import Board
 from workbench.components import extracted_table, markup
 from workbench.components.extracted_table import PAGE
 from workbench.widgets.base import ProjectWidget
-from workbench.widgets.parts import html, labelled, offer, reveal
+from workbench.widgets.parts import html, labelled, offer, reveal, tick_box
 from workbench.wording import plural
 
 
@@ -28,15 +28,13 @@ class ExtractedData(w.VBox):  # type: ignore[misc]
         self.reviewer, self.record, self.field = (
             labelled(w.Dropdown, label) for label in ("Reviewer", "Record to correct", "Field")
         )
-        self.unverified = w.Checkbox(
-            description=extracted_table.ONLY_UNVERIFIED, indent=False, layout={"width": "auto"}
-        )
+        self.unverified = tick_box(extracted_table.ONLY_UNVERIFIED)
         self.page = labelled(w.BoundedIntText, "Page", min=1, max=1)
         self.table, self.guidance, self.history, self.outcome = html(), html(), html(), html()
         self.name, self.value, self.note = (
             labelled(w.Text, label) for label in ("Your name", "Right value", "Note (optional)")
         )
-        self.absent = w.Checkbox(description=extracted_table.NOT_STATED, indent=False)
+        self.absent = tick_box(extracted_table.NOT_STATED)
         self.save = w.Button(description="Save the correction", button_style="primary", layout={"width": "max-content"})
         self.withdraw = w.Button(description="Go back to the model's value", layout={"width": "max-content"})
         for button in (self.save, self.withdraw):
