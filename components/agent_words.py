@@ -44,16 +44,21 @@ def doing(tool: str, arguments: str) -> str:
     return markup.shorten(f"{_TOOLS.get(tool, f'Using {tool}')} {given}".strip(), 200)
 
 
+def _excerpt(said: str) -> str:
+    """It scrolls, so the keyboard must be able to reach it."""
+    return f'<p class="rw-text rw-code" tabindex="0">{markup.text(markup.shorten(said, _LONGEST_RESULT))}</p>'
+
+
 def steps(taken: Sequence[Mapping[str, Any]]) -> str:
     items = []
     for step in taken:
         lines = [f"<b>{markup.text(_PARTS.get(step['part'], step['part'].capitalize()))}</b>"]
         for call in step.get("calls") or ():
-            result = markup.paragraph(markup.shorten(call.get("result") or "", _LONGEST_RESULT), "rw-code")
+            result = _excerpt(call.get("result") or "")
             failed = " (this failed)" if call.get("error") else ""
             lines += [markup.paragraph(doing(call["name"], call["arguments"]) + failed), result]
         if step.get("text"):
-            lines.append(markup.paragraph(markup.shorten(step["text"], _LONGEST_RESULT), "rw-code"))
+            lines.append(_excerpt(step["text"]))
         if step.get("note"):
             lines.append(markup.paragraph(step["note"], "rw-quiet"))
         items.append(f"<li>{''.join(lines)}</li>")

@@ -64,7 +64,7 @@ def _in_project(key: str, render: Callable[[Project], None]) -> Callable[[], Non
 
 
 def main() -> None:
-    st.set_page_config(page_title="Review Workbench", page_icon="📑", layout="wide")
+    st.set_page_config(page_title="Review Workbench", page_icon="📑", layout="wide", initial_sidebar_state=232)
     st.html(f"<style>{markup.STYLE}</style>")
     if not access.admitted():
         # Every address leads to the door, so a deep link is not reported as missing.
