@@ -39,7 +39,7 @@ def destinations(protocol: Protocol) -> str:
 def out_of_date(project: Project) -> list[str]:
     with suppress(ProtocolError):  # the Run step says why there is no estimate
         stale = [entry for entry in (project.estimate() if project.progress() else ()) if entry.out_of_date]
-        return [f"{entry} Going back to the earlier criteria costs nothing." for entry in stale]
+        return [f"The next run, for {entry} Going back to the earlier criteria costs nothing." for entry in stale]
     return []
 
 

@@ -14,7 +14,7 @@ from workbench.wording import plural
 
 FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "RIS": ".ris", "JSON Lines": ".jsonl"}
 RIS = "RIS is for Zotero, EndNote, Rayyan, Covidence and ASReview. Verdicts are in its notes and keywords."
-CONTENTS = "The report has the PRISMA flow diagram, a methods text to paste, agreement, the audit, cost and prompts."
+CONTENTS = "The report has the PRISMA diagram, a methods text to paste, agreement, the audit, cost and prompts."
 FREEZING = "Freeze the report that you submit. It stays in the project, and can never be changed or deleted."
 UNBLINDS = (
     "Blind mode is on, but the report and the decision log cover everyone's decisions and the models' "

@@ -88,7 +88,7 @@ class Desk(ProjectWidget):
         if not self._sitting:
             self._pointer.point(*(() if records else ("data", "Upload records", "There are no records to decide yet.")))
             return
-        after = ("report", "See the PRISMA flow") if self._sitting.reader else ("recall", "Can I stop yet?")
+        after = ("report", "Next: the report") if self._sitting.reader else ("recall", "Can I stop yet?")
         self._pointer.point(*after)
         if wanted := self._wanted:
             self._wanted = {}
