@@ -54,7 +54,7 @@ class State(NamedTuple):
 
 
 @contextmanager
-def _collector_paused(*, lasting: bool = False) -> Iterator[None]:
+def collector_paused(*, lasting: bool = False) -> Iterator[None]:
     """States hold no cycles, and looking for some among them would double the time that deriving takes.
 
     `lasting` objects go straight to the oldest generation, and are not walked once for each on the way.
@@ -72,7 +72,7 @@ def _collector_paused(*, lasting: bool = False) -> Iterator[None]:
         gc.enable()
 
 
-@_collector_paused()
+@collector_paused()
 def derive(connection: Connection, panel: Panel, members: Sequence[Member]) -> list[State]:
     ids = [member.id for member in members]
     reviewed, failed = defaultdict(list), defaultdict(list)
@@ -248,7 +248,7 @@ class BoardCache:
                 states: Iterable[State] = stream(connection, panel)
                 if self._before:
                     states = at_full_text(connection, panel, self._before.current().states.values())
-                with _collector_paused(lasting=not self._before):
+                with collector_paused(lasting=not self._before):
                     self._board = _updated(Board(panel, {}), states, (basis, marks[:-1]))
             elif marks != self._marks:
                 panel = self._board.panel

@@ -38,7 +38,7 @@ class Outcomes(FullText):
 
     def status(self) -> dict[str, Any]:
         """Counts and cost. `cost_usd` leaves out the `unpriced_calls`, whose cost is unknown."""
-        with self._database.read() as connection:
+        with self._database.read() as connection, verdicts.collector_paused():
             total, duplicates, no_abstract = records.counts(connection)
             stored, passing = protocols.latest(connection), []
             last = Panel(stored, "full_text")
