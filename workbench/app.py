@@ -30,6 +30,7 @@ from workbench.pages import (
     session,
     sign_in_file,
     team,
+    warm_up,
 )
 from workbench.project import Project
 
@@ -137,6 +138,7 @@ def launch(
         raise InputError(f"Port {port} is in use. Close the other program, or choose another with --port.")
     if project:
         session.LAUNCHED.append(Project(project).path)
+        warm_up.start(session.opened(session.LAUNCHED[-1]))
     hosts = ["127.0.0.1", "localhost"]
     if host not in hosts:
         hosts.append(host)
