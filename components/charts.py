@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from html import escape
 from itertools import accumulate
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -120,7 +121,9 @@ def cost(spending: Sequence[Spending]) -> go.Figure:
     bar = go.Bar(
         x=[escape(entry.reviewer) for entry in spending],
         y=[entry.cost_usd for entry in spending],
-        text=[money(entry.cost_usd, entry.unpriced_calls) for entry in spending],
+        text=["<br>".join(wrap(money(entry.cost_usd, entry.unpriced_calls), 16)) for entry in spending],
+        textposition="outside",  # a bar of no height must still say that its cost is unknown
+        cliponaxis=False,
         marker_color=_COLOURS[0],
     )
     return figure("Cost by reviewer", [bar], y="US dollars").update_yaxes(rangemode="nonnegative")
@@ -137,4 +140,5 @@ def tokens(spending: Sequence[Spending]) -> go.Figure:
 
 def yield_curve(kept: Sequence[bool]) -> go.Figure:
     line = go.Scatter(y=[0, *accumulate(map(int, kept))], mode="lines", line={"shape": "hv", "color": _COLOURS[0]})
-    return figure("Includes found against records read", [line], "Records read in order", "Included or unsure")
+    made = figure("Includes found against records read", [line], "Records read in order", "Included or unsure")
+    return made.update_yaxes(rangemode="nonnegative")

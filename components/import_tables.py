@@ -30,7 +30,7 @@ def preview(records: Sequence[Record]) -> str:
 
 
 def listing(entries: Sequence[Import]) -> str:
-    header = ("Source", "File", "Round", "Read", "With abstract", "Here already", "Duplicates", "Skipped")
+    header = ("Source", "File", "Search round", "Read", "With abstract", "Here already", "Duplicates", "Skipped")
     rows = [
         (
             *(entry.search.source, f"{entry.file_name} ({entry.format})", entry.search.round, entry.records_read),

@@ -77,7 +77,7 @@ def progress(run: Progress) -> str:
         figures["Rate"] = f"{run.rate * 60:,.0f} a minute"
         figures["Time left"] = duration(run.seconds_left) if run.seconds_left is not None else "not known yet"
     figures["Cost of this run"] = money(run.cost_usd, run.unpriced_calls)
-    state = markup.notice(f"{run.activity}…") if run.running else markup.notice(*_ENDINGS[run.state])
+    state = markup.notice(f"{run.activity or 'Starting'}…") if run.running else markup.notice(*_ENDINGS[run.state])
     if run.state == "incomplete" and run.done == run.total and not run.messages:
         state = markup.notice("The chosen records are done. Check their results, then resume for the rest.", "success")
     return "<br>".join([state, *(markup.notice(message, "warning") for message in run.messages), markup.facts(figures)])

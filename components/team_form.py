@@ -9,14 +9,14 @@ from workbench.protocol import Team
 _ONE_TO_TEN = [str(count) for count in range(1, 11)]
 FIELDS = (
     Field("blind", "Blind mode: hide what the models and other people said until one has decided", "switch"),
-    Field("people_per_record", "How many people must decide each record", "choice", options=_ONE_TO_TEN),
-    Field("full_text_people", "How many people must decide each full text", "choice", options=_ONE_TO_TEN),
     Field(
         "full_text_blind",
         "Blind full texts: hide other people's decisions until one has decided",
         "switch",
         "The models' advice stays visible, unless blind mode is on too.",
     ),
+    Field("people_per_record", "How many people must decide each record", "choice", options=_ONE_TO_TEN),
+    Field("full_text_people", "How many people must decide each full text", "choice", options=_ONE_TO_TEN),
     Field(
         "adjudicators",
         "Who settles conflicts",

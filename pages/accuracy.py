@@ -1,40 +1,33 @@
 """Accuracy: the reviewers against labels or people's decisions, and a cut-off as the panel's rule."""
 
 import json
-import re
 from typing import Any
 
 import streamlit as st
 
 from workbench.analysis.accuracy import labels_text
 from workbench.analysis.verdicts import Board, once_a_board
-from workbench.components import accuracy, markup, screen
+from workbench.components import accuracy, accuracy_steps, layout, markup, screen
 from workbench.errors import InputError
 from workbench.pages import session, viewer
 from workbench.project import Project
 
-_TARGETS = (0.8, 0.9, 0.95, 0.98, 0.99)
-_LIKE_A_LABEL = re.compile(r"label|includ|gold|truth", re.IGNORECASE)
-
 
 def render(project: Project) -> None:
-    screen.heading("Reviewer accuracy", "How many of the right studies the reviewers keep, and which ones they miss.")
+    screen.step("accuracy")
     person = viewer.blind_viewer(project)
     board = project.board()
-    if not any(vote.review for state in board.states.values() for vote in state.panel.votes):
-        screen.notice("The reviewers have not screened any record yet, so there is nothing to judge.")
+    if not accuracy_steps.has_run(board):
+        screen.notice(accuracy_steps.NOT_RUN)
         session.link("run", "Run the reviewers")
         return
     left, right = st.columns(2)
-    names = project.columns()
-    guess = next((place for place, name in enumerate(names, 1) if _LIKE_A_LABEL.search(name)), 0)
-    label = left.selectbox(
-        "Take the right answers from",
-        ["", *names],
-        guess,
-        format_func=lambda name: f"The column {name}" if name else "People's decisions",
+    sources = accuracy_steps.sources(project.columns())
+    guess = list(sources).index(accuracy_steps.likely_source(project.columns()))
+    label = left.selectbox("Take the right answers from", list(sources), guess, sources.__getitem__)
+    target = right.selectbox(
+        "Share of the includes that a cut-off must keep", accuracy_steps.TARGETS, 2, "{:.0%}".format
     )
-    target = right.selectbox("Share of the includes that a cut-off must keep", _TARGETS, 2, "{:.0%}".format)
     try:
         result = _evaluated(board, project, label or None, target, person)
     except InputError as error:
@@ -56,22 +49,18 @@ def _evaluated(board: Board, project: Project, label: str | None, target: float,
 def _report(project: Project, result: dict[str, Any]) -> None:
     st.html(markup.paragraph(labels_text(result)))
     if not result["labelled"]:
-        screen.notice(
-            "There is nothing to compare the reviewers with yet. Decide some records yourself, best picked at "
-            "random, or choose a column that holds the right answers."
-        )
+        screen.notice(accuracy_steps.NO_LABELS)
         session.link("adjudicate", "Decide some records")
         return
-    for warning in result["warnings"]:
-        screen.notice(warning["message"], "warning")
+    if result["warnings"]:
+        screen.notice("\n".join(warning["message"] for warning in result["warnings"]), "warning")
     st.html(accuracy.headline(result))
     st.html(accuracy.figures(result))
     raters = accuracy.raters(result)
 
     st.subheader("Includes that were missed", anchor=False)
     chosen = st.selectbox("Missed by", range(len(raters)), format_func=lambda place: raters[place]["name"], width=320)
-    with st.container(height=280 if len(raters[chosen]["missed"]) > 6 else "content"):
-        st.html(accuracy.missed(raters[chosen]))
+    st.html(layout.scrolling(accuracy.missed(raters[chosen])))
     if result["pairs"]:
         st.subheader("Do the reviewers miss the same studies?", anchor=False)
         st.html(accuracy.shared_misses(result))
@@ -87,16 +76,12 @@ def _report(project: Project, result: dict[str, Any]) -> None:
 
 def _cutoffs(project: Project, result: dict[str, Any]) -> None:
     st.subheader("A cut-off instead of the vote", anchor=False)
-    st.write(
-        "Each record has a priority from 0 to 1, the average of its reviewers' ratings. With a cut-off, the panel "
-        "excludes the records below it and includes the rest. Records that have no abstract, failed, were flagged "
-        "or were set to unsure by a gate are never excluded this way, and people's decisions always stand."
-    )
+    st.write(accuracy_steps.CUTOFF)
     st.html(accuracy.cutoffs(result))
     cutoff = result["cutoff"]
     if cutoff["threshold"] is None:
         return
-    st.write("Once you apply one, the panel's figures on these same labels are optimistic. You can remove it again.")
+    st.write(accuracy_steps.OPTIMISTIC)
     with st.container(horizontal=True):
         for name, cut in (("recommended", cutoff["recommended"]), ("highest", cutoff)):
             if cut and st.button(
@@ -110,5 +95,5 @@ def _cutoffs(project: Project, result: dict[str, Any]) -> None:
 def _set_cutoff(project: Project, cutoff: float | None) -> None:
     with screen.explained():
         project.set_cutoff(cutoff)
-        screen.flash("The panel decides by its vote again." if cutoff is None else "The cut-off is applied.")
+        screen.flash(accuracy_steps.cutoff_set(cutoff))
         st.rerun()

@@ -10,7 +10,7 @@ from workbench.project import Project
 def render(project: Project) -> None:
     name = session.name()
     if not project.counts()[0] or not name:
-        screen.heading("Adjudicate", "Read records and decide them. Your decision beats any model's.")
+        screen.step("adjudicate")
         if project.counts()[0]:
             viewer.ask_name("to sign your decisions")
         else:
@@ -18,8 +18,7 @@ def render(project: Project) -> None:
             session.link("data", "Upload records")
         return
     sitting = desk.sit(project, "abstract")
-    if record_id := st.session_state.pop("open_record", None):
-        sitting.handle(sitting.view() | {"action": "search", "value": f"#{record_id}"})
     with st.sidebar:
         session.link("recall", "Can I stop yet?")
+        session.link("full_text", "Next: the full texts")
     desk.show(sitting, "adjudicate")

@@ -1,13 +1,13 @@
 """A form's fields as Streamlit controls. They write what they hold into the form's values."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 from uuid import uuid4
 
 import streamlit as st
 
 from workbench.components import forms, markup, screen
-from workbench.components.forms import Field, Form, Row
+from workbench.components.forms import Field, Form, Row, Values
 from workbench.project import Project
 
 
@@ -23,13 +23,28 @@ def draw(project: Project, form: Form, prefix: str) -> None:
                     _grid(project, form, forms.shown(form.fields, form.values, group), prefix)
 
 
-def _grid(project: Project, form: Form, fields: Iterable[Field], prefix: str) -> None:
+def plain(fields: Iterable[Field], start: Values, prefix: str) -> Values:
+    """Fields that belong to no protocol form. Gives what they hold."""
+    values = dict(start)
+    for field, place in _placed(forms.shown(fields, values)):
+        with place:
+            values[field.key] = _control(field, values, prefix)
+    return values
+
+
+def _placed(fields: Iterable[Field]) -> Iterator[tuple[Field, Any]]:
     free: list[Any] = []
-    whole, notes = st.container(), []
+    whole = st.container()
     for field in fields:
         wide = field.control in ("lines", "rows", "several")
         free = [whole.container()] if wide else free or list(whole.columns(2))
-        with free.pop(0):
+        yield field, free.pop(0)
+
+
+def _grid(project: Project, form: Form, fields: Iterable[Field], prefix: str) -> None:
+    notes = []
+    for field, column in _placed(fields):
+        with column:
             if field.rows:
                 _rows(project, field, form.values, f"{prefix}_{field.key}")
             else:
@@ -81,7 +96,7 @@ def _control(field: Field, values: dict[str, Any], prefix: str) -> Any:
         options = list(choices)
         common["format_func"] = lambda option: choices.get(option, option)
         if field.control == "several":
-            return st.multiselect(label, options, value, **common)
+            return st.multiselect(label, options, value, placeholder="None chosen", **common)
         return st.selectbox(label, options, options.index(value) if value in options else 0, **common)
     if field.control in ("number", "whole"):
         # Through the state, because a box that is given a value cannot be cleared.

@@ -43,9 +43,14 @@ def sit(project: Project, stage: Stage) -> Sitting:
     sitting: Sitting | None = st.session_state.get(key)
     if not sitting or (sitting.project.path, sitting.by) != (project.path, name):
         sitting = st.session_state[key] = Sitting(project, name, explain=access.explain, stage=stage)
-    if not access.required():
-        st.sidebar.text(f"Deciding as {name}")
+    if event := st.session_state.pop(f"arrival_{stage}", None):
+        sitting.handle(sitting.view() | event)
     return sitting
+
+
+def open_at(stage: Stage, action: str, value: str) -> None:
+    """Have the desk start with a search or a queue, once it knows who is sitting at it."""
+    st.session_state[f"arrival_{stage}"] = {"action": action, "value": value}
 
 
 def show(sitting: Sitting, page: str) -> None:

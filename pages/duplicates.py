@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from workbench.components import import_tables, markup, screen
+from workbench.components import import_forms, import_tables, screen
 from workbench.project import Project
-from workbench.wording import plural
 
 
 def render(project: Project) -> None:
@@ -28,7 +27,7 @@ def _doubtful(project: Project) -> None:
         screen.notice("No possible duplicates are waiting.", "success")
         return
     first, second, _, reason = pairs[st.session_state.get("pairs_skipped", 0) % len(pairs)]
-    st.html(markup.paragraph(f"Are these the same report? {reason}. {plural(len(pairs), 'pair')} left."))
+    st.html(import_forms.same_report(reason, len(pairs)))
     with st.container(horizontal=True):
         for label, rule in (("Same: link them", project.link), ("Different: keep both", project.unlink)):
             if st.button(label, key=f"{label}_{first}_{second}"):
@@ -45,7 +44,7 @@ def _linked(project: Project) -> None:
     if not groups:
         return
     st.subheader("Linked records", anchor=False)
-    st.write("Only the first record of each group is screened. The others show its verdict.")
+    st.write(import_forms.LINKED)
     left, right = st.columns([3, 1])
     if query := left.text_input("Find a group", placeholder="Words of the title, or #12 for record 12").strip():
         found = project.search(query)

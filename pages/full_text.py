@@ -37,14 +37,18 @@ def render(project: Project) -> None:
         st.html(standing.facts())
         if standing.readable:
             with st.container(horizontal=True, vertical_alignment="center"):
-                go = {"full_text_part": _ASSESS}
-                st.button("Next: assess the texts", type="primary", on_click=st.session_state.update, args=(go,))
+                st.button("Next: assess the texts", type="primary", on_click=_assess)
                 if any(not vote.review for state in board.states.values() for vote in state.panel.votes):
                     session.link("run", "Or first let the reviewers read them")
         documents.many(project, sought)
         if unreadable := full_text_lists.unreadable(board):
             st.html(unreadable)
         _retrieve(project, standing, sought)
+
+
+def _assess() -> None:
+    st.session_state["full_text_part"] = _ASSESS
+    desk.open_at("full_text", "queue", "assess")
 
 
 def _retrieve(project: Project, standing: full_text_lists.Standing, sought: dict[int, str]) -> None:

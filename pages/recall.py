@@ -2,22 +2,21 @@
 
 import streamlit as st
 
-from workbench.analysis.audits import Audit
+from workbench.analysis.queues import AUDIT, LIKELY
 from workbench.analysis.recall import DEFAULT_DRAWS, SCOPE, RoundRecall
-from workbench.analysis.stopping import ASSUMPTION
-from workbench.components import charts, markup, screen
-from workbench.pages import session
+from workbench.components import audit_steps, charts, screen
+from workbench.pages import desk, session
 from workbench.project import Project
 from workbench.wording import plural
 
 
 def render(project: Project) -> None:
-    screen.heading("Stopping and audit", "Find out when you can stop reading, and how many studies may be missing.")
+    screen.step("recall")
     if not project.counts()[0]:
         screen.notice("There are no records yet.")
         session.link("data", "Upload records")
         return
-    if project.team.blind and not st.checkbox("Blind mode is on. Show the whole team's counts to me anyway"):
+    if project.team.blind and not st.checkbox(audit_steps.BLIND):
         return
     rounds = {entry.search_round: entry for entry in project.recall(st.session_state.get("draws", DEFAULT_DRAWS))}
     chosen = st.selectbox("Search round", list(rounds), len(rounds) - 1, width=200) if len(rounds) > 1 else min(rounds)
@@ -35,64 +34,69 @@ def _stopping(project: Project, current: RoundRecall) -> None:
     if test.in_order:
         st.plotly_chart(charts.yield_curve(test.in_order))
     if not test.met:
-        st.caption(f"{ASSUMPTION} It is cautious: on a review of a thousand records it often asks for most of them.")
-        session.link("adjudicate", 'Read the queue "Most likely first"')
+        st.caption(audit_steps.CAUTION)
+        _to_queue('Read the queue "Most likely first"', LIKELY)
     with st.expander("Change the goal"), st.form("goal", border=False):
         target = st.number_input("Recall, in %", 50.0, 99.9, test.target * 100, 1.0, "%g")
         confidence = st.number_input("Confidence, in %", 50.0, 99.9, test.confidence * 100, 1.0, "%g")
-        st.caption("An audit keeps the goal that its search round's first audit was started with.")
+        st.caption(audit_steps.GOAL_IS_KEPT)
         if st.form_submit_button("Save the goal"):
             project.set_recall_goal(round(target / 100, 4), round(confidence / 100, 4))
             st.rerun()
 
 
+def _to_queue(label: str, queue: str) -> None:
+    if st.button(label, icon=":material/arrow_forward:"):
+        desk.open_at("abstract", "queue", queue)
+        session.go("adjudicate")
+
+
 def _audits(project: Project, current: RoundRecall) -> None:
     st.subheader("What was missed", anchor=False)
     for audit in current.audits:
-        _result(project, audit)
-    latest = current.audits[-1] if current.audits else None
-    if not latest or latest.void:
+        st.html(audit_steps.result(project, audit))
+    step = audit_steps.next_step(current)
+    if step == "start":
         _start(project, current)
-    elif not latest.finished:
-        session.link("adjudicate", 'Screen the queue "Audit sample"')
-    elif (latest.bound or 0) >= latest.stored.target or latest.sampled == latest.pool:
-        session.link("report", "Next: the report")
-    elif current.plan.draws_left:
-        st.write(f"You have {plural(current.plan.draws_left, 'planned draw')} left.")
-        smallest = latest.sampled + 1
-        size = st.number_input("Extend the sample to", smallest, latest.pool, max(smallest, latest.needed), width=220)
-        if st.button("Extend the sample"):
-            project.extend_audit(size, search_round=current.search_round)
-            st.rerun()
-        with st.expander("Or change your approach, and draw anew"):
-            _start(project, current)
-    else:
+    elif step == "screen":
+        _to_queue('Screen the queue "Audit sample"', AUDIT)
+    elif step == "extend":
+        _extend(project, current)
+    elif step == "none":
         st.write(current.plan.obstacle)
+    if step in ("report", "none"):
+        session.link("full_text", "Next: the full texts")
+        session.link("report", "Or go to the report")
     st.caption(SCOPE)
 
 
-def _result(project: Project, audit: Audit) -> None:
-    shown = audit.bound is not None and audit.bound >= audit.stored.target
-    screen.notice(audit.statement, "success" if shown else "warning" if audit.finished or audit.void else "info")
-    if audit.rescued:
-        records = project.records(record_id for record_id, _ in audit.rescued)
-        rows = [(str(record.id), record.title, why) for record, (_, why) in zip(records, audit.rescued, strict=True)]
-        with st.container(height=240 if len(rows) > 3 else "content", border=False):
-            st.html(markup.table(("Record", "Rescued study", "What lost it"), rows))
+def _extend(project: Project, current: RoundRecall) -> None:
+    latest = current.audits[-1]
+    st.write(f"You have {plural(current.plan.draws_left, 'planned draw')} left.")
+    smallest = latest.sampled + 1
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        size = st.number_input("Extend the sample to", smallest, latest.pool, max(smallest, latest.needed), width=220)
+        extend = st.button("Extend the sample")
+    if extend:
+        project.extend_audit(size, search_round=current.search_round)
+        st.rerun()
+    with st.expander(audit_steps.ANEW):
+        _start(project, current)
 
 
 def _start(project: Project, current: RoundRecall) -> None:
     plan = current.plan
-    st.write("In an audit you screen a random sample of the unread records, blind. Every audit started is reported.")
+    st.write(audit_steps.WHAT_IT_IS)
     if plan.obstacle:
         screen.notice(plan.obstacle)
+        if plan.unread_includes and not project.team.blind:
+            _to_queue("Read the panel's includes", "included")
         return
     screen.notice(plan.statement)
     left, right = st.columns(2)
     size = left.number_input("Sample size", 1, plan.pool, max(1, plan.size))
     if not current.audits:
-        hint = "Each extension or new draw uses one. More draws need larger samples. This cannot be changed later."
-        right.number_input("Draws to plan for", 1, 10, DEFAULT_DRAWS, key="draws", help=hint)
+        right.number_input("Draws to plan for", 1, 10, DEFAULT_DRAWS, key="draws", help=audit_steps.DRAWS)
     if st.button("Draw the sample", type="primary"):
         project.start_audit(size, draws=plan.draws, search_round=current.search_round)
         st.rerun()

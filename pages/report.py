@@ -1,23 +1,18 @@
 """Report: what a journal asks for, and the results to take away."""
 
-from collections import Counter
 from functools import partial
 
 import streamlit as st
 
-from workbench.analysis import full_text
 from workbench.analysis.verdicts import VERDICTS
-from workbench.components import full_text_results, screen
+from workbench.components import full_text_results, report_files, screen
 from workbench.pages import access, session, viewer
 from workbench.project import Project
 from workbench.reporting import diagram, images
-from workbench.wording import plural
-
-_FORMATS = {"CSV": ".csv", "Excel": ".xlsx", "RIS": ".ris", "JSON Lines": ".jsonl"}
 
 
 def render(project: Project) -> None:
-    screen.heading("Report", "Download the records with their verdicts, and the report for a journal.")
+    screen.step("report")
     if not project.counts()[0]:
         screen.notice("There is nothing to export yet.")
         session.link("data", "Upload records")
@@ -29,11 +24,7 @@ def render(project: Project) -> None:
         if not owner:
             screen.notice("Blind mode is on, so only the project's owners can open the report.")
             return
-        screen.notice(
-            "Blind mode is on, but the report and the decision log cover everyone's decisions and the models' "
-            "verdicts. If you are still screening, opening them unblinds you.",
-            "warning",
-        )
+        screen.notice(report_files.UNBLINDS, "warning")
         if not st.checkbox("Show the report anyway"):
             return
     _report(project, owner, project.team.blind or _may_read_decisions(project, owner))
@@ -45,29 +36,17 @@ def _may_read_decisions(project: Project, owner: bool) -> bool:
     if not owner:
         screen.notice("Some full texts still need your blind decision, so you can open only the diagram for now.")
         return False
-    screen.notice(
-        "Some full texts still need a blind decision. The report, the decision log and the list of excluded reports "
-        "show what others decided, so if you are one of the readers, opening them unblinds you.",
-        "warning",
-    )
+    screen.notice(report_files.UNBLINDS_FULL_TEXT, "warning")
     return st.checkbox("Show the report anyway")
 
 
 def _report(project: Project, owner: bool, whole: bool) -> None:
-    st.write("The report has the PRISMA flow diagram, a methods text to paste, agreement, the audit, cost and prompts.")
-    name, flow = project.path.stem, project.flow()
+    st.write(report_files.CONTENTS)
+    flow = project.flow()
     with st.container(horizontal=True):
-        if whole:
-            screen.download("Download the report", f"{name}-report.html", project.report, primary=True)
-        screen.download("Diagram as SVG", f"{name}-flow.svg", project.report)
-        screen.download("Diagram as PNG", f"{name}-flow.png", project.report)
-        if whole:
-            screen.download("Decision log", f"{name}-decisions.csv", project.report)
-        if whole and flow.total.full_text["exclude"]:
-            for ending in ("csv", "ris"):
-                label = f"Excluded reports as {ending.upper()}"
-                screen.download(label, f"{name}-excluded.{ending}", project.export_excluded)
-    st.image(images.svg(diagram.lay_out(flow)))
+        for file in report_files.for_a_journal(project, flow, whole):
+            screen.download(*file, primary=file.name.endswith(".html"))
+    st.image(images.svg(diagram.lay_out(flow)), alt="The PRISMA diagram. The report has its counts as a table.")
     if whole:
         _frozen(project, owner)
 
@@ -75,7 +54,7 @@ def _report(project: Project, owner: bool, whole: bool) -> None:
 def _frozen(project: Project, owner: bool) -> None:
     name = project.path.stem
     st.subheader("Frozen reports", anchor=False)
-    st.write("Freeze the report that you submit. It stays in the project, and can never be changed or deleted.")
+    st.write(report_files.FREEZING)
     if owner and st.button("Freeze today's report"):
         with screen.explained():
             screen.notice(f"Frozen as report {project.freeze_report().id}.", "success")
@@ -87,12 +66,11 @@ def _frozen(project: Project, owner: bool) -> None:
 
 
 def _exports(project: Project, person: str | None) -> None:
-    reports, begun = project.full_text_board(person, session.name()), full_text_results.offered(project)
-    last = reports if reports.panel.takes_all else project.board(person)
-    counts = Counter(map(full_text.fate, last.states.values()))
-    if unsettled := counts["unsure"] + counts["pending"]:
-        screen.notice(f"Still unsure or pending: {plural(unsettled, 'record')}. They are exported as such.", "warning")
-        session.link("full_text" if last is reports else "adjudicate", "Decide them")
+    begun = full_text_results.offered(project)
+    warning, step = report_files.unsettled(project, person, session.name())
+    if warning:
+        screen.notice(warning, "warning")
+        session.link(step, "Decide them")
     if begun and not person and (note := full_text_results.withheld(project, session.name())):
         st.html(note)
     with st.container(horizontal=True):
@@ -102,7 +80,7 @@ def _exports(project: Project, person: str | None) -> None:
     write = partial(
         project.export, only=only, full_text=later, duplicates=duplicates, viewer=person, reader=session.name()
     )
-    st.caption("RIS is for Zotero, EndNote, Rayyan, Covidence and ASReview. Verdicts are in its notes and keywords.")
+    st.caption(report_files.RIS)
     with st.container(horizontal=True):
-        for label, ending in _FORMATS.items():
+        for label, ending in report_files.FORMATS.items():
             screen.download(f"Download {label}", f"{project.path.stem}{ending}", write)

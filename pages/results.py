@@ -7,6 +7,7 @@ import streamlit as st
 from workbench.analysis import agreement, extraction, queues
 from workbench.analysis.verdicts import VERDICTS, Board, tally_of
 from workbench.components import (
+    changes,
     charts,
     full_text_results,
     markup,
@@ -21,21 +22,33 @@ from workbench.project import Project
 from workbench.wording import plural
 
 _PAGE = 25
+_EDITED = (
+    "The criteria have changed, and no record has been reviewed under the new ones. The earlier reviews are kept: "
+    "they come back if you go back to the earlier criteria."
+)
 
 
 def render(project: Project) -> None:
-    screen.heading("Results", "What the reviewers said, where they disagree, and what it cost.")
+    screen.step("results")
     person = viewer.blind_viewer(project)
     board = project.board(person)
     counts = tally_of(board)
     if full_text_results.offered(project):
         stages = list(full_text_results.STAGES)
         first = stages[0 if board.panel.seats else 1]
-        if st.segmented_control("Stage", stages, default=first, required=True) == stages[1]:
+        if (
+            st.segmented_control("Stage", stages, default=first, required=True, label_visibility="collapsed")
+            == stages[1]
+        ):
             _full_text(project, person)
             return
     if not counts.reviews["done"] and not counts.by_people and not counts.failures:
-        screen.notice("There are no results yet.")
+        if not project.counts()[0]:
+            screen.notice("There are no results yet.")
+            session.link("data", "Upload records")
+            return
+        edited = not person and project.outdated_protocols() and project.progress()
+        screen.notice(_EDITED if edited else "There are no results yet.")
         session.link(*(("adjudicate", "Decide some records") if person else ("run", "Run the reviewers")))
         if board.panel.rounds and not person:
             st.html(panel_flow.render(board))
@@ -54,7 +67,7 @@ def render(project: Project) -> None:
     views = [name for name, useful in offered.items() if useful]
     first = "Extracted data" if extracts and not votes else views[0]
     if project.outdated_protocols():
-        views.append("Since the criteria changed")
+        views.append(changes.TITLE)
     view = st.segmented_control("View", views, default=first, required=True, label_visibility="collapsed")
     if view == "Charts":
         if votes:
@@ -69,8 +82,8 @@ def render(project: Project) -> None:
         st.html(summaries.evidence(board))
     elif view == "People":
         _people(board)
-    elif view == "Since the criteria changed":
-        _changes(project, person)
+    elif view == changes.TITLE:
+        st.html(changes.render(project, person))
     elif view != "Cost":
         _records(project, board, "disagreements" if view == "Disagreements" else "everything")
     else:
@@ -147,28 +160,9 @@ def _distribution(project: Project, board: Board) -> None:
         st.plotly_chart(charts.distribution(seat.reviewer, output, project.distribution(board, seat, output)))
 
 
-def _changes(project: Project, person: str | None) -> None:
-    found = project.changes(person)
-    verdicts, decisions = found.verdicts[:500], found.decisions[:500]
-    titles = {record.id: record.title for record in project.records(entry.record_id for entry in verdicts)}
-    titles |= {record.id: record.title for record in project.records(entry.record_id for entry in decisions)}
-    st.subheader(f"Panel verdicts that changed: {len(found.verdicts):,}", anchor=False)
-    if verdicts:
-        rows = [(str(entry.record_id), titles[entry.record_id], entry.before, entry.after) for entry in verdicts]
-        st.html(markup.table(("Record", "Title", "Before", "Now"), rows))
-    st.subheader(f"Decisions made under older criteria: {len(found.decisions):,}", anchor=False)
-    if decisions:
-        st.write("They still stand. To look at them again, choose this queue on the Adjudicate page.")
-        rows = [(str(entry.record_id), titles[entry.record_id], entry.verdict, entry.person) for entry in decisions]
-        st.html(markup.table(("Record", "Title", "Decision", "By"), rows))
-
-
-def _open(project: Project, board: Board, record_id: int) -> None:
-    if not board.panel.before:
-        st.session_state["open_record"] = record_id
-    elif session.name():
-        sitting = desk.sit(project, "full_text")
-        sitting.handle(sitting.view() | {"action": "search", "value": f"#{record_id}"})
+def _open(board: Board, record_id: int) -> None:
+    desk.open_at(board.panel.stage, "search", f"#{record_id}")
+    if board.panel.before:
         st.session_state["full_text_part"] = "Assess"
     session.go("full_text" if board.panel.before else "adjudicate")
 
@@ -195,7 +189,7 @@ def _records(project: Project, board: Board, queue: str) -> None:
         shown = states[(page - 1) * _PAGE : page * _PAGE]
         chosen = st.selectbox("Record", [state.id for state in shown], width=160)
         if st.button("Open it at the desk"):
-            _open(project, board, chosen)
+            _open(board, chosen)
         opened = st.toggle("Show its transcript", help="What each reviewer was sent, what it answered, and the cost.")
     table.html(record_table.render(project, board, shown))
     if opened:

@@ -3,23 +3,19 @@
 import streamlit as st
 
 from workbench.analysis.verdicts import Tally
-from workbench.components import screen, summaries, workload
+from workbench.components import protocol_files, screen, summaries, workload
 from workbench.pages import consent, session
 from workbench.project import Project
 from workbench.protocol import Protocol
 
 
 def render(project: Project) -> None:
-    screen.heading("Run", "The reviewers read the records in the background. You can close this tab and come back.")
+    screen.step("run")
     protocol, progress = project.protocol, project.progress()
     if not project.counts()[0]:
         screen.notice("There are no records to review yet.")
         session.link("data", "Upload records")
-    elif any(
-        protocol.reviewer(name).reads_criteria and not protocol.criteria_for(round_.stage).numbered()
-        for round_ in protocol.schedule
-        for name in round_.reviewers
-    ):
+    elif protocol_files.lacks_criteria(protocol):
         screen.notice("The reviewers need criteria first.")
         session.link("criteria", "Write your criteria")
     elif progress and progress.running:
@@ -30,10 +26,11 @@ def render(project: Project) -> None:
         left = counts.reviews["pending"] + counts.reviews["failed"]
         if progress and not (left and progress.state == "done"):
             st.html(summaries.progress(progress))
-        if counts.reviews["done"]:
-            session.link("results", "Next: see the results")
-        if len(stages) > 1:
-            session.link("full_text", "Attach and assess the full texts")
+        with st.container(horizontal=True):
+            if counts.reviews["done"]:
+                session.link("results", "Next: see the results")
+            if len(stages) > 1:
+                session.link("full_text", "Attach and assess the full texts")
         if counts.failures:
             st.subheader("Failures", anchor=False)
             st.write("These records are marked unsure. Running again retries them.")
@@ -48,6 +45,7 @@ def _live(project: Project) -> None:
         st.rerun()
     st.progress(min(1.0, (progress.done + progress.failed) / max(1, progress.total)))
     st.html(summaries.progress(progress))
+    st.write("You can close this tab and come back.")
     if st.button("Stop"):
         session.require("run", project)  # a fragment runs without the page's own check
         project.stop()

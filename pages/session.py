@@ -107,6 +107,11 @@ def set_name(value: str) -> None:
     st.session_state["name"] = " ".join(value.split())
 
 
+def _forget_name() -> None:
+    set_name("")
+    st.query_params.pop("name", None)
+
+
 def go(page: str) -> NoReturn:
     instead = "adjudicate" if _path() else "home"
     st.switch_page(st.session_state["pages"][page if may_open(page) else instead])
@@ -120,8 +125,12 @@ def link(page: str, label: str) -> None:
 def sidebar() -> None:
     name()
     if path := _path():
-        st.sidebar.html(f'<p class="rw-quiet">Project</p><p><b>{markup.text(path.stem)}</b></p>')
+        st.sidebar.html(f"Project: <b>{markup.text(path.stem)}</b>")
         if access.role(path) == "owner" and (place := drives.risk(path.resolve().parent)):
             warning = f"This project is {place}, which can damage it. The Backup page says how to move it."
             st.sidebar.html(markup.notice(warning, "warning"))
+    if name() and not access.required():
+        with st.sidebar.container(horizontal=True, vertical_alignment="center"):
+            st.html(f'<div class="rw-text">Deciding as {markup.text(name())}</div>', width="content")
+            st.button("Change", type="tertiary", on_click=_forget_name, help="Let someone else take over this tab.")
     access.sidebar(path)

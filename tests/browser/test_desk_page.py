@@ -1,5 +1,5 @@
 import pandas as pd
-from driving import App, decide_by_key, new_page, on_screen, press, see, shoot, visit
+from driving import App, choose, decide_by_key, new_page, on_screen, press, see, shoot, visit
 from playwright.sync_api import expect
 from scripted import screening
 from support import llm, protocol, studies
@@ -85,7 +85,7 @@ def test_two_people_screen_blind_during_a_run(browser, page, empty, server):
     with App(empty.path) as app:
         page.goto(f"{app.url}/team")
         page.get_by_text("Blind mode: hide").click()
-        page.get_by_label("How many people must decide each record").fill("2")
+        choose(page, "How many people must decide each record", "2")
         press(page, "Save")
         see(page, "settings are saved")
         shoot(page, "team")

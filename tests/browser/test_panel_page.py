@@ -58,6 +58,7 @@ def test_a_panel_built_in_the_browser_resumes_after_a_kill(page, empty, server):
         for name in ("alice", "bob"):
             begin_reviewer(page, server, name)
             save(page, "reviewer")
+        expand(page, "More settings")
         press(page, "Choose a preset")
         choose(page, "Preset", "Cheap model first")
         type_in(page, "Exclude below", "0.2")

@@ -40,8 +40,11 @@ def test_six_pages_with_a_reload_an_override_and_a_restart(page, server, tmp_pat
         page.get_by_text("Next: write your criteria").click()
 
         page.get_by_label("Inclusion criteria").fill("Adults after a stroke\nA randomised trial")
-        page.get_by_label("Exclusion criteria").fill("A protocol without results")
         press(page, "Save criteria")
+        see(page, "Next: run the reviewers")
+        page.get_by_label("Exclusion criteria").fill("A protocol without results")
+        page.get_by_role("button", name="Save criteria").click(delay=600)  # the page redraws while it is held down
+        expect(page.get_by_label("Exclusion criteria")).to_have_value("1. A protocol without results")
         add_reviewer(page, "alice", server)
         press(page, "Try on one record")
         see(page, "The exact prompt")
@@ -80,6 +83,10 @@ def test_six_pages_with_a_reload_an_override_and_a_restart(page, server, tmp_pat
         shoot(page, "adjudicate")
         page.get_by_role("button", name="✕ Exclude").click()
         expect(page.locator("[data-record='2']")).to_be_visible()
+        press(page, "Change")
+        type_in(page, "Your name, to sign your decisions", "screener-2")
+        press(page, "Start")
+        see(page, "Deciding as screener-2")
 
     path = tmp_path / "home" / "Walking.db"
     Project(path).import_records(studies(2, first=31), keep_duplicates=True)

@@ -249,10 +249,10 @@ def render(facts: Facts) -> str:
         """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         _tag("title", title(facts)),
-        f"<style>\n{Path(__file__).with_name('report.css').read_text(encoding='utf-8')}</style></head><body>",
+        f"<style>\n{Path(__file__).with_name('report.css').read_text(encoding='utf-8')}</style></head><body><main>",
         _tag("h1", title(facts)),
         _tag("p", written, "note"),
         *(part for section in (*sections, _excluded) for part in section(facts)),
-        "</body></html>\n",
+        "</main></body></html>\n",
     ]
     return "\n".join(parts)
