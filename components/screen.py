@@ -12,16 +12,17 @@ from workbench.components.steps import STEPS
 from workbench.errors import WorkbenchError
 
 
-def heading(title: str, purpose: str) -> None:
+def heading(title: str, purpose: str, messages: bool = True) -> None:
     st.header(title, anchor=False)
     st.write(purpose)
-    flashed()
+    if messages:
+        flashed()
 
 
-def step(key: str) -> None:
+def step(key: str, messages: bool = True) -> None:
     """A page's heading, without the number that it has in the sidebar."""
     title, purpose = STEPS[key]
-    heading(title.rpartition(". ")[2], purpose)
+    heading(title.rpartition(". ")[2], purpose, messages)
 
 
 def notice(message: str, tone: markup.Tone = "info") -> None:

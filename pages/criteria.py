@@ -21,7 +21,7 @@ from workbench.protocol import Protocol, Reviewer
 
 
 def render(project: Project) -> None:
-    screen.step("criteria")
+    screen.step("criteria", messages=False)
     protocol = project.protocol
     with st.container():
         pending(project)
@@ -29,6 +29,7 @@ def render(project: Project) -> None:
         editor.render(project)
         return
     _criteria(project, protocol)
+    screen.flashed()  # not above Save, which would move from under the click as a message goes
     _reviewers(project, protocol)
     # Most reviews need none of this. Once there are several rounds, it is part of the picture.
     with st.expander(
@@ -70,8 +71,8 @@ def _criteria(project: Project, protocol: Protocol) -> None:
     st.session_state["criteria_draft"] = (protocol.criteria, typed)
     saved = typed == protocol.criteria
     with st.container(horizontal=True, vertical_alignment="center"):
-        # Keyed, or the click that also ends the typing would be lost when the button changes colour.
-        save = st.button("Save criteria", "save_criteria", type="secondary" if saved and typed.include else "primary")
+        # Always one colour: a change replaces the button, and loses the click that also ends the typing.
+        save = st.button("Save criteria", type="primary")
         if not saved:
             st.write("**Not saved yet.**")
         elif protocol.criteria.include or protocol.reviewers:
