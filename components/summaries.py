@@ -84,6 +84,8 @@ def progress(run: Progress) -> str:
 
 
 def estimates(entries: Sequence[Estimate]) -> str:
+    if not entries:
+        return markup.paragraph("What is left needs no call to a paid model.")
     rows = [
         (
             entry.reviewer,

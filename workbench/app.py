@@ -73,15 +73,13 @@ def main() -> None:
         st.navigation(doors, position="hidden").run()
         return
     pages = {"home": st.Page(home.render, title="Home", default=True)}
-    sections = {"": [pages["home"]], "Tools": []}
     for key, render in _STEPS.items():
         title, listed = STEPS[key].title, session.may_open(key)
         pages[key] = st.Page(
             _in_project(key, render), title=title, url_path=key, visibility="visible" if listed else "hidden"
         )
-        sections["" if title[0].isdigit() else "Tools"].append(pages[key])
     st.session_state["pages"] = pages
-    page = st.navigation(sections, expanded=True)
+    page = st.navigation(list(pages.values()), expanded=True)
     session.sidebar()
     page.run()
 
