@@ -22,6 +22,7 @@ from scripted import Call, ScriptedServer, agreeable, screening
 from support import llm
 
 from workbench import Project, Protocol, Team, sample_data
+from workbench.project import queries
 
 OURS, OWNERS = "ours", ("ours", "Streamlit", "Plotly")
 # axe descends into open shadow roots by itself. Finding a node's owner has to climb out of them again.
@@ -74,10 +75,10 @@ def build(path: Path, server: ScriptedServer) -> None:
     project.decide(1, "include", by="one", note="Worth a look", queue="likely")
     project.run(protocol, show_progress=False)
     project.decide(1, "exclude", by="two")
-    for state in list(project.board().states.values()):
+    for state in list(queries.board(project).states.values()):
         if state.verdict == "include":
             project.decide(state.id, "include", by="one", queue="likely")
-    sought = list(project.board(stage="full_text").states)
+    sought = list(queries.board(project, stage="full_text").states)
     methods = "\n".join(f"We randomised {count} adults after a stroke to treadmill training." for count in range(40))
     for record_id in sought[:3]:
         project.attach(record_id, [("paper.pdf", pdf([f"Report {record_id}.", methods]))])

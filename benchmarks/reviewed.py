@@ -1,4 +1,4 @@
-"""An invented review well under way, written through the storage layer: calling a model 150,000 times takes too long."""
+"""An invented review well under way, written through the storage layer: 150,000 calls would take too long."""
 
 import json
 import random
@@ -11,6 +11,7 @@ from invented import records as invent
 from workbench import Criteria, Project, Protocol, Reviewer
 from workbench.analysis.panel import Panel
 from workbench.models.exchange import Reply
+from workbench.project import queries
 from workbench.records import Record, digest
 from workbench.reviewing import answers, evidence
 from workbench.storage import calls, protocols, records, reviews, runs
@@ -36,14 +37,14 @@ def build(path: Path, count: int) -> None:
     for criteria, limit in ((earlier, PILOT), (CRITERIA, -1)):
         project.set_protocol(Protocol(criteria=criteria, reviewers=REVIEWERS))
         _run(path, limit, draw)
-    states = list(project.board().states.values())
+    states = list(queries.board(project).states.values())
     disputed = [state.id for state in states if state.panel.disagreement]
     for record_id in disputed[: DECIDED // 4]:
         for person in ("one", "two"):
             project.decide(record_id, draw.choice(("include", "exclude", "exclude")), by=person, queue="disagreements")
     for state in draw.sample(states, DECIDED // 2):
         project.decide(state.id, "include" if state.verdict == "include" else "exclude", by="one", queue="likely")
-    for record_id in list(project.board(stage="full_text").states)[:FULL_TEXTS]:
+    for record_id in list(queries.board(project, stage="full_text").states)[:FULL_TEXTS]:
         project.decide(
             record_id, draw.choice(("include", "exclude")), by="one", stage="full_text", reason="inclusion_3"
         )

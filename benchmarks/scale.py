@@ -25,6 +25,7 @@ from playwright.sync_api import Browser, Locator, Page
 from reviewed import build
 
 from workbench import Project, library
+from workbench.project import queries
 
 # The buttons that each page has for its other parts, in the order pressed.
 PARTS = {
@@ -176,7 +177,7 @@ def sitting(browser: Browser, path: Path) -> Figures:
         time.sleep(45)  # the first model, which is when memory peaks
         yield from decisions(tab, "Decision in the queue that learns, later", pressed)
         yield "Peak memory of the app", Figure(tab.peak_mb, 1500, unit="MB")
-    states = Project(path).board().states
+    states = queries.board(Project(path)).states
     stored = {
         key: each.verdict for key in pressed for each in states[key].people.standing if each.person == "benchmark"
     }

@@ -18,6 +18,7 @@ from invented import write_csv
 from support import protocol
 
 from workbench import Project, Reviewer, StorageError
+from workbench.project import queries
 
 PEOPLE = 5
 
@@ -50,7 +51,7 @@ def faults(restored: Project, original: Project, due: set[str], reviews_due: int
         "references": not query(restored.path, "PRAGMA foreign_key_check"),
         "earlier decisions": due <= {note for (note,) in query(restored.path, "SELECT note FROM decisions")},
         "earlier reviews": restored.status()["reviews"]["done"] >= reviews_due,
-        "record count": restored.counts() == original.counts(),
+        "record count": queries.counts(restored) == queries.counts(original),
         "lease": restored.progress().state == "interrupted",
     }
     for table in ("records", "decisions", "reviews", "answers"):

@@ -17,6 +17,7 @@ from workbench.components.desk_queues import DeskQueues, FullTextQueues
 from workbench.components.desk_reader import MOVES, Reader
 from workbench.deciding import check_stage, person
 from workbench.errors import InputError, WorkbenchError
+from workbench.project import queries
 from workbench.protocol import Stage
 from workbench.storage import annotations
 from workbench.wording import plural
@@ -80,7 +81,9 @@ class Sitting:
             self._audit_waiting = bool(counts.get(AUDIT))
             if self.current not in self.queues.board.states and (self.current or counts[self.queue]):
                 self._advance()
-            dossier = self.queues.visible(self.project.dossier(self.current, self.stage)) if self.current else None
+            dossier = (
+                self.queues.visible(queries.dossier(self.project, self.current, self.stage)) if self.current else None
+            )
             if dossier and self.reader:
                 self.reader.follow(dossier)
             why = self.queues.offered[self.queue].why
@@ -163,7 +166,7 @@ class Sitting:
     def _annotate(self, record_id: int, note: str, typed: object) -> None:
         tags = None if typed is None else list(dict.fromkeys(filter(None, map(str.strip, str(typed).split(",")))))
         if tags is not None:
-            own = [entry for entry in self.project.dossier(record_id).annotations if entry.person == self.by]
+            own = [entry for entry in queries.dossier(self.project, record_id).annotations if entry.person == self.by]
             tags = None if tags == annotations.tags(own) else tags
         if note or tags is not None:
             self.project.annotate(record_id, by=self.by, note=note, tags=tags)

@@ -10,6 +10,7 @@ from workbench.analysis.dossier import Dossier
 from workbench.analysis.people import NOBODY, combine
 from workbench.analysis.queues import AUDIT, FULL_TEXT, LIKELY, QUEUES, SEARCH, SECOND_LOOKS, SPECIAL
 from workbench.analysis.verdicts import Board, State
+from workbench.project import queries
 from workbench.protocol import Team
 
 if TYPE_CHECKING:
@@ -85,8 +86,8 @@ class DeskQueues:
                 yield name
 
     def _load(self, team: Team) -> None:
-        self.board, self.team, self.models_hidden = self._project.board(), team, team.blind
-        self._outdated = self._project.outdated_protocols()
+        self.board, self.team, self.models_hidden = queries.board(self._project), team, team.blind
+        self._outdated = queries.outdated_protocols(self._project)
         self.audit = dict.fromkeys(self._project.audit_sample())
 
     def hides(self, state: State) -> bool:
@@ -144,8 +145,8 @@ class DeskQueues:
         ]
 
     def _likeliest(self) -> Iterator[int]:
-        if self._revision != (revision := self._project.revision()):
-            self._revision, self._rounds = revision, self._project.search_rounds()
+        if self._revision != (revision := queries.revision(self._project)):
+            self._revision, self._rounds = revision, queries.search_rounds(self._project)
             self._latest_first = sorted({1, *self._rounds.values()}, reverse=True)
         ranked, states, passed = self._project.likely_order().ids, self.board.states, set(self._closed)
         # The latest search comes first, because each has a stopping test of its own.
@@ -175,7 +176,7 @@ class FullTextQueues(DeskQueues):
         self.offered = {name: queue for name, queue in self.offered.items() if name not in (LIKELY, AUDIT, "older")}
 
     def _load(self, team: Team) -> None:
-        self.board, self.team = self._project.board(stage="full_text"), team.at("full_text")
+        self.board, self.team = queries.board(self._project, stage="full_text"), team.at("full_text")
         self.models_hidden, self.audit = team.blind, {}
 
     def hides(self, state: State) -> bool:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from workbench.analysis.dossier import Dossier
 from workbench.components import markup, record_card
 from workbench.errors import WorkbenchError
+from workbench.project import queries
 from workbench.reviewing import advice
 from workbench.storage.documents import Document
 
@@ -87,7 +88,7 @@ class Reader:
         key = f"{document.id}:{self.page}:{spans}"
         if key != self.picture.key:
             try:
-                image = self._project.page_image(document.id, self.page, spans)
+                image = queries.page_image(self._project, document.id, self.page, spans)
             except WorkbenchError:  # the page's text is still there to read
                 image = None
             kind = "png" if image and image.startswith(b"\x89PNG") else "jpeg"

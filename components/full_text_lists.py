@@ -1,18 +1,16 @@
 """The full-text stage outside the desk: texts to retrieve, documents and studies, for the app and the notebook."""
 
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from workbench.analysis import queues
 from workbench.analysis.verdicts import Board
 from workbench.components import layout, markup, record_card
 from workbench.errors import InputError
+from workbench.project import Project, queries
 from workbench.records import Record
 from workbench.storage.documents import Document
 from workbench.wording import plural
-
-if TYPE_CHECKING:
-    from workbench.project import Project
 
 STATES = {"not_retrieved": "Not retrieved", "awaiting_classification": "Awaiting classification", "ongoing": "Ongoing"}
 NOTHING_SOUGHT = "No full text is sought yet. A record comes here once it is included on its title and abstract."
@@ -32,21 +30,25 @@ class Standing(NamedTuple):
         return markup.facts(figures | {"Set aside": len(self.marked)})
 
 
-def standing(project: "Project", board: Board) -> Standing:
+def standing(project: Project, board: Board) -> Standing:
     states = board.states.values()
     marked = {state.id: state.report.retrieval for state in states if state.report and state.report.retrieval}
     return Standing(len(states), sum(map(queues.can_be_read, states)), project.to_retrieve(), marked)
 
 
+def _label(record_id: int, title: str) -> str:
+    return f"{record_id}. {markup.shorten(' '.join(title.split()), 110) or '(no title)'}"
+
+
 def label(record: Record) -> str:
-    return f"{record.id}. {markup.shorten(' '.join(record.title.split()), 110) or '(no title)'}"
+    return _label(record.id, record.title)
 
 
-def labels(project: "Project", ids: Iterable[int]) -> dict[int, str]:
-    return {record.id: label(record) for record in project.records(ids)}
+def labels(project: Project, ids: Iterable[int]) -> dict[int, str]:
+    return {key: _label(key, title) for key, title in queries.titles(project, ids).items()}
 
 
-def with_documents(project: "Project", sought: dict[int, str]) -> dict[int, str]:
+def with_documents(project: Project, sought: dict[int, str]) -> dict[int, str]:
     """A file can match a record that is not sought, and must still be within reach."""
     return sought | labels(project, {document.record_id for document in project.documents()}.difference(sought))
 

@@ -7,7 +7,7 @@ from workbench.analysis import full_text
 from workbench.analysis.panel import Seat
 from workbench.analysis.verdicts import Board
 from workbench.components import markup
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.reviewing import advice
 from workbench.wording import money, plural
 
@@ -17,7 +17,7 @@ _STATUSES = [status.replace("_", " ").capitalize() for status in advice.STATUSES
 
 
 def offered(project: Project) -> bool:
-    board = project.board(stage="full_text")
+    board = queries.board(project, stage="full_text")
     return bool(board.panel.seats or board.decided) or full_text.begun(board)
 
 
@@ -26,7 +26,7 @@ def advisers(board: Board) -> list[Seat]:
 
 
 def withheld(project: Project, reader: str) -> str:
-    if not (count := len(project.withheld_from(reader))):
+    if not (count := len(queries.withheld_from(project, reader))):
         return ""
     return markup.notice(
         f"Full texts are decided blind. Other people's decisions on {plural(count, 'report')} are left out here, "
@@ -35,7 +35,7 @@ def withheld(project: Project, reader: str) -> str:
 
 
 def totals(project: Project, board: Board) -> str:
-    needed, spent = project.full_text_people(), project.spending()
+    needed, spent = queries.full_text_people(project), project.spending()
     found = full_text.summary(board.states.values(), needed)
     figures = {"Reports sought": found["sought"], "To retrieve": found["to_retrieve"]}
     figures |= {verdict.capitalize(): count for verdict, count in found["verdicts"].items()}

@@ -6,7 +6,7 @@ from typing import Any
 from workbench.analysis.panel import Seat, Vote
 from workbench.analysis.verdicts import Board, State
 from workbench.components import answer_words, markup
-from workbench.project import Project
+from workbench.project import Project, queries
 
 
 def score(vote: Vote | None) -> str:
@@ -32,7 +32,7 @@ def _cell(seat: Seat, vote: Vote | None, said: dict[str, Any] | None) -> str:
 
 def render(project: Project, board: Board, states: Sequence[State]) -> str:
     seats = board.panel.seats
-    given = project.outputs(board, states, [seat for seat in seats if not screens(seat)])
+    given = queries.outputs(project, board, states, [seat for seat in seats if not screens(seat)])
     rows = []
     for state, record in zip(states, project.records(state.id for state in states), strict=True):
         votes = {vote.seat: vote for vote in state.panel.votes}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from workbench.analysis import full_text
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.reporting.flow import Flow
 from workbench.storage.backups import ENDING
 from workbench.wording import plural
@@ -52,8 +52,8 @@ def for_a_journal(project: Project, flow: Flow, whole: bool) -> list[File]:
 
 def unsettled(project: Project, viewer: str | None, reader: str) -> tuple[str, str]:
     """A warning, if any record is still open, and the step where it is decided."""
-    reports = project.full_text_board(viewer, reader)
-    last = reports if reports.panel.takes_all else project.board(viewer)
+    reports = queries.full_text_board(project, viewer, reader)
+    last = reports if reports.panel.takes_all else queries.board(project, viewer)
     counts = Counter(map(full_text.fate, last.states.values()))
     left = counts["unsure"] + counts["pending"]
     warning = f"Still unsure or pending: {plural(left, 'record')}. They are exported as such." if left else ""

@@ -107,6 +107,15 @@ def estimates(entries: Sequence[Estimate]) -> str:
     return table
 
 
+def next_step(counts: Tally, votes: bool) -> tuple[str, str]:
+    """The page to go to from the results, and the words of its link."""
+    if not votes:
+        return "report", "Next: export the answers"
+    if counts.verdicts["unsure"]:
+        return "adjudicate", "Next: decide the records that need a person"
+    return "adjudicate", "Next: check the verdicts at the desk"
+
+
 def failures(tally: Tally) -> str:
     rows = [
         (name, count, *CAUSES[cause], tally.examples[name, cause])
@@ -127,11 +136,15 @@ def _content(content: str | list[dict[str, Any]]) -> str:
     return content if isinstance(content, str) else "\n".join(part.get("text", "[an image]") for part in content)
 
 
+def _plainly(key: str, value: Any) -> str:
+    return "not met" if (key, value) == ("status", "not_met") else phrases.value(value)
+
+
 def _lines(said: Mapping[str, Any]) -> str:
     """Names and values, however they are nested."""
     pairs = "".join(
         f"<dt>{markup.text(key.replace('_', ' '))}</dt>"
-        f"<dd>{_lines(value) if isinstance(value, dict) else markup.paragraph(phrases.value(value))}</dd>"
+        f"<dd>{_lines(value) if isinstance(value, dict) else markup.paragraph(_plainly(key, value))}</dd>"
         for key, value in said.items()
         if value not in ("", {}) and (key, value) != ("refused", None)
     )
@@ -154,7 +167,7 @@ def _as_given(body: Mapping[str, Any]) -> str:
     said = {key: value for key, value in body.items() if not key.startswith("_") and not (ours and key == "checks")}
     if not (ours and checks):
         return _lines(said)
-    rows = [(key, _closest(check)) for key, check in checks.items()]
+    rows = [(key.replace("_", " "), _closest(check)) for key, check in checks.items()]
     header = ("Field" if "fields" in body else "Criterion", "The record's words closest to the quote")
     return _lines(said) + markup.table(header, rows)
 
@@ -243,4 +256,4 @@ def evidence(board: Board) -> str:
 def _with_interval(row: dict[str, Any], name: str) -> str:
     if row[name] is None:
         return "cannot be computed: the answers do not vary"
-    return f"{row[name]:.2f} ({row[f'{name}_low']:.2f} to {row[f'{name}_high']:.2f})"
+    return phrases.kappa(row[name], row[f"{name}_low"], row[f"{name}_high"])

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from workbench.analysis.verdicts import Board, Tally, tally, tally_of
-from workbench.project import Project
+from workbench.project import Project, queries
 
 
 def boards(project: Project) -> list[Board]:
-    first = project.board()
+    first = queries.board(project)
     staged = any(round_.stage == "full_text" for round_ in first.panel.protocol.schedule)
-    return [first, project.board(stage="full_text")] if staged else [first]
+    return [first, queries.board(project, stage="full_text")] if staged else [first]
 
 
 def count(stages: Sequence[Board]) -> Tally:

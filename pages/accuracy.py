@@ -10,13 +10,13 @@ from workbench.analysis.verdicts import Board, once_a_board
 from workbench.components import accuracy, accuracy_steps, layout, markup, screen
 from workbench.errors import InputError
 from workbench.pages import session, viewer
-from workbench.project import Project
+from workbench.project import Project, queries
 
 
 def render(project: Project) -> None:
     screen.step("accuracy")
     person = viewer.blind_viewer(project)
-    board = project.board()
+    board = queries.board(project)
     if not accuracy_steps.has_run(board):
         screen.notice(accuracy_steps.NOT_RUN)
         session.link("run", "Run the reviewers")

@@ -4,14 +4,14 @@ import streamlit as st
 
 from workbench.components import screen
 from workbench.pages import desk, session, viewer
-from workbench.project import Project
+from workbench.project import Project, queries
 
 
 def render(project: Project) -> None:
     name = session.name()
-    if not project.counts()[0] or not name:
+    if not queries.counts(project)[0] or not name:
         screen.step("adjudicate")
-        if project.counts()[0]:
+        if queries.counts(project)[0]:
             viewer.ask_name("to sign your decisions")
         else:
             screen.notice("There are no records to decide yet.")

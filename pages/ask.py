@@ -5,13 +5,13 @@ import streamlit as st
 from workbench.components import conversation, full_text_lists, markup, screen
 from workbench.components.conversation import BY_NUMBER, SUBJECTS, Conversation, Conversations
 from workbench.pages import access, consent, session
-from workbench.project import Project
+from workbench.project import Project, queries
 
 
 def render(project: Project) -> None:
     screen.step("ask")
     reviewers = conversation.reviewers(project.protocol)
-    if not project.counts()[0]:
+    if not queries.counts(project)[0]:
         screen.notice("There are no records to ask about yet.")
         session.link("data", "Upload records")
         return
@@ -21,7 +21,7 @@ def render(project: Project) -> None:
         return
     if consent.pending(project):
         return
-    subjects = SUBJECTS | full_text_lists.labels(project, project.board(stage="full_text").states)
+    subjects = SUBJECTS | full_text_lists.labels(project, queries.board(project, stage="full_text").states)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         reviewer = reviewers[st.selectbox("Reviewer", list(reviewers), width=200)]
         subject = st.selectbox("About", list(subjects), format_func=subjects.__getitem__, key="ask_about")
@@ -33,7 +33,7 @@ def render(project: Project) -> None:
     held: Conversations = st.session_state.setdefault(f"chats_{project.path}", Conversations(project, access.explain))
     chat = held.about(reviewer, subject)
     if by_number:
-        st.html(markup.paragraph(full_text_lists.label(project.dossier(subject).record), "rw-quiet"))
+        st.html(markup.paragraph(full_text_lists.label(queries.dossier(project, subject).record), "rw-quiet"))
     if question := st.chat_input("Your question"):
         with screen.explained():
             chat.send(question)

@@ -11,14 +11,14 @@ from workbench.importing.importer import Upload
 from workbench.importing.source import Source
 from workbench.importing.table import Choices
 from workbench.pages import controls, duplicates, session
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.storage.imports import Search
 from workbench.wording import plural
 
 
 def render(project: Project) -> None:
     screen.step("data")
-    counts = project.counts()
+    counts = queries.counts(project)
     if not counts[0]:
         _upload(project)
         with st.expander("Add one record by hand"):

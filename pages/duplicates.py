@@ -3,7 +3,7 @@
 import streamlit as st
 
 from workbench.components import import_forms, import_tables, screen
-from workbench.project import Project
+from workbench.project import Project, queries
 
 
 def render(project: Project) -> None:
@@ -36,7 +36,7 @@ def _doubtful(project: Project) -> None:
         if st.button("Skip"):
             st.session_state["pairs_skipped"] = st.session_state.get("pairs_skipped", 0) + 1
             st.rerun()
-    st.html(import_tables.side_by_side(project.compare([first, second])))
+    st.html(import_tables.side_by_side(queries.compare(project, [first, second])))
 
 
 def _linked(project: Project) -> None:
@@ -58,4 +58,4 @@ def _linked(project: Project) -> None:
             if st.button(f"Unlink record {record_id}"):
                 project.unlink(record_id)
                 st.rerun()
-    st.html(import_tables.side_by_side(project.compare(group)))
+    st.html(import_tables.side_by_side(queries.compare(project, group)))

@@ -9,7 +9,7 @@ import streamlit as st
 from workbench.components import markup, screen, summaries
 from workbench.components.forms import Form
 from workbench.pages import controls, session
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.protocol import Protocol
 
 
@@ -56,7 +56,7 @@ def render(project: Project) -> None:
         if st.button("Cancel"):
             _close()
         if form.triable(form.values):
-            first = next(iter(project.board().states), None)
+            first = next(iter(queries.board(project).states), None)
             hint = None if first else "Import records first."
             preview = st.button("Preview the prompt", disabled=not first, help=hint)
             ask = st.button("Try on one record", disabled=not first, help=hint)

@@ -8,7 +8,7 @@ from workbench.analysis.verdicts import Board
 from workbench.components import extracted_table, screen
 from workbench.components.extracted_table import PAGE
 from workbench.pages import session, viewer
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.protocol import Reviewer
 from workbench.wording import plural
 
@@ -22,7 +22,7 @@ def render(project: Project, board: Board, person: str | None) -> None:
         screen.download(
             "Download as CSV", "extracted.csv", lambda path: project.export_extraction(path, name, viewer=person)
         )
-    ids = project.extracted_ids(board, name, unverified)
+    ids = queries.extracted_ids(project, board, name, unverified)
     if query.strip():
         ids = sorted(project.search(query).intersection(ids))
     if not ids:
@@ -32,7 +32,7 @@ def render(project: Project, board: Board, person: str | None) -> None:
     st.write(f"{plural(len(ids), 'record')}. You can correct a value below the table.")
     table = st.container()
     page = st.number_input(f"Page, of {pages}", 1, pages, width=160) if pages > 1 else 1
-    rows = project.extracted(board, name, ids[(page - 1) * PAGE : page * PAGE])
+    rows = queries.extracted(project, board, name, ids[(page - 1) * PAGE : page * PAGE])
     table.html(extracted_table.render(project, found[name], rows))
     st.subheader("Correct a value", anchor=False)
     if session.name():

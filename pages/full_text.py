@@ -4,20 +4,22 @@ import streamlit as st
 
 from workbench.components import full_text_lists, markup, screen
 from workbench.pages import desk, documents, session, viewer
-from workbench.project import Project
+from workbench.project import Project, queries
 
 _GET, _ASSESS, _DOCUMENTS, _STUDIES = _PARTS = ("Get the texts", "Assess", "Documents of a record", "Studies")
 
 
 def render(project: Project) -> None:
-    board = project.board(stage="full_text")
+    board = queries.board(project, stage="full_text")
     if not board.states or not session.name():
         screen.step("full_text")
         if board.states:
             viewer.ask_name("to sign your decisions")
         else:
             screen.notice(full_text_lists.NOTHING_SOUGHT)
-            session.link(*(("adjudicate", "Decide records") if project.counts()[0] else ("data", "Upload records")))
+            session.link(
+                *(("adjudicate", "Decide records") if queries.counts(project)[0] else ("data", "Upload records"))
+            )
         return
     standing = full_text_lists.standing(project, board)
     st.session_state.setdefault("full_text_part", _ASSESS if standing.readable else _GET)

@@ -6,13 +6,13 @@ from workbench.analysis.queues import AUDIT, LIKELY
 from workbench.analysis.recall import DEFAULT_DRAWS, SCOPE, RoundRecall
 from workbench.components import audit_steps, charts, screen
 from workbench.pages import desk, session
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.wording import plural
 
 
 def render(project: Project) -> None:
     screen.step("recall")
-    if not project.counts()[0]:
+    if not queries.counts(project)[0]:
         screen.notice("There are no records yet.")
         session.link("data", "Upload records")
         return

@@ -7,13 +7,13 @@ import streamlit as st
 from workbench.analysis.verdicts import VERDICTS
 from workbench.components import full_text_results, report_files, screen
 from workbench.pages import access, session, viewer
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.reporting import diagram, images
 
 
 def render(project: Project) -> None:
     screen.step("report")
-    if not project.counts()[0]:
+    if not queries.counts(project)[0]:
         screen.notice("There is nothing to export yet.")
         session.link("data", "Upload records")
         return
@@ -31,7 +31,7 @@ def render(project: Project) -> None:
 
 
 def _may_read_decisions(project: Project, owner: bool) -> bool:
-    if not project.withheld_from(session.name()):
+    if not queries.withheld_from(project, session.name()):
         return True
     if not owner:
         screen.notice("Some full texts still need your blind decision, so you can open only the diagram for now.")
@@ -76,7 +76,7 @@ def _exports(project: Project, person: str | None) -> None:
     with st.container(horizontal=True):
         only = st.multiselect("Which verdicts to export", VERDICTS, placeholder="All records", width=420)
         later = st.multiselect("Which full-text verdicts", VERDICTS, placeholder="Any", width=420) if begun else []
-    duplicates = not project.counts()[1] or st.checkbox("Keep duplicates in the export, marked as such", True)
+    duplicates = not queries.counts(project)[1] or st.checkbox("Keep duplicates in the export, marked as such", True)
     write = partial(
         project.export, only=only, full_text=later, duplicates=duplicates, viewer=person, reader=session.name()
     )

@@ -18,7 +18,7 @@ from workbench.components import (
     transcript,
 )
 from workbench.pages import desk, extracted, session, viewer
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.wording import plural
 
 _PAGE = 25
@@ -31,7 +31,7 @@ _EDITED = (
 def render(project: Project) -> None:
     screen.step("results")
     person = viewer.blind_viewer(project)
-    board = project.board(person)
+    board = queries.board(project, person)
     counts = tally_of(board)
     if full_text_results.offered(project):
         stages = list(full_text_results.STAGES)
@@ -43,11 +43,11 @@ def render(project: Project) -> None:
             _full_text(project, person)
             return
     if not counts.reviews["done"] and not counts.by_people and not counts.failures:
-        if not project.counts()[0]:
+        if not queries.counts(project)[0]:
             screen.notice("There are no results yet.")
             session.link("data", "Upload records")
             return
-        edited = not person and project.outdated_protocols() and project.progress()
+        edited = not person and queries.outdated_protocols(project) and project.progress()
         screen.notice(_EDITED if edited else "There are no results yet.")
         session.link(*(("adjudicate", "Decide some records") if person else ("run", "Run the reviewers")))
         if board.panel.rounds and not person:
@@ -56,17 +56,14 @@ def render(project: Project) -> None:
     spending = project.spending()
     votes, extracts = summaries.voting(board), bool(extraction.extractors(board.panel))
     st.html(summaries.totals(counts, spending, votes))
-    if votes:
-        session.link("adjudicate", "Next: decide the records that need a person")
-    else:
-        session.link("report", "Next: export the answers")
+    session.link(*summaries.next_step(counts, votes))
     # Only the chosen view is built.
     charted = votes or bool(charts.chartable(board))
     offered = {"Charts": charted, "Disagreements": votes, "Records": True, "Extracted data": extracts, "Rounds": True}
     offered |= {"Evidence": votes, "People": votes or counts.by_people > 0, "Cost": True}
     views = [name for name, useful in offered.items() if useful]
     first = "Extracted data" if extracts and not votes else views[0]
-    if project.outdated_protocols():
+    if queries.outdated_protocols(project):
         views.append(changes.TITLE)
     view = st.segmented_control("View", views, default=first, required=True, label_visibility="collapsed")
     if view == "Charts":
@@ -91,7 +88,7 @@ def render(project: Project) -> None:
 
 
 def _full_text(project: Project, person: str | None) -> None:
-    board = project.full_text_board(person, session.name())
+    board = queries.full_text_board(project, person, session.name())
     if not person and (note := full_text_results.withheld(project, session.name())):
         st.html(note)
     if not board.states:
@@ -157,7 +154,7 @@ def _distribution(project: Project, board: Board) -> None:
     if offered := charts.chartable(board):
         st.subheader("Each reviewer's answers", anchor=False)
         seat, output = offered[st.selectbox("Answer to chart", list(offered), width=420)]
-        st.plotly_chart(charts.distribution(seat.reviewer, output, project.distribution(board, seat, output)))
+        st.plotly_chart(charts.distribution(seat.reviewer, output, queries.distribution(project, board, seat, output)))
 
 
 def _open(board: Board, record_id: int) -> None:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from workbench.components import panel_flow, protocol_edits, round_forms
 from workbench.pages import editor
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.protocol import Protocol
 
 
@@ -33,4 +33,4 @@ def render(project: Project, protocol: Protocol) -> None:
         if st.button("Add a round", icon=":material/add:"):
             editor.start(project, round_forms.round_form(protocol, None))
     if several:
-        st.html(panel_flow.render(project.board()))
+        st.html(panel_flow.render(queries.board(project)))

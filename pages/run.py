@@ -5,14 +5,14 @@ import streamlit as st
 from workbench.analysis.verdicts import Tally
 from workbench.components import protocol_files, screen, summaries, workload
 from workbench.pages import consent, session
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.protocol import Protocol
 
 
 def render(project: Project) -> None:
     screen.step("run")
     protocol, progress = project.protocol, project.progress()
-    if not project.counts()[0]:
+    if not queries.counts(project)[0]:
         screen.notice("There are no records to review yet.")
         session.link("data", "Upload records")
     elif protocol_files.lacks_criteria(protocol):
@@ -65,7 +65,7 @@ def _start(project: Project, protocol: Protocol, counts: Tally) -> None:
         with st.expander("API keys"):
             st.write("A key typed here stays in memory until the app is closed. Blank uses the environment's.")
             for number, reviewer in enumerate(paid):
-                st.text(f"For {reviewer.name}" + (" (one is in memory)" if project.has_key(reviewer) else ""))
+                st.text(f"For {reviewer.name}" + (" (one is in memory)" if queries.has_key(project, reviewer) else ""))
                 key = st.text_input("API key", type="password", key=f"key_{number}", label_visibility="collapsed")
                 project.remember_key(reviewer, key)
     budget = None

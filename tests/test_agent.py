@@ -10,6 +10,7 @@ from support import COMMAND, column, llm, protocol, studies, until
 
 import workbench
 from workbench import ProtocolError, Record, Round, events, tool
+from workbench.project import queries
 
 PAGES = ["Background\nWalking matters to many people.", "Methods\nWe randomised 120 adults after a stroke in Leeds."]
 KEYWORDS = {"search": {"semantic": False}}
@@ -32,7 +33,7 @@ def row(project, record=0, name="agent"):
 
 
 def body(project):
-    return project.dossier(1, "full_text").answers[0][1]
+    return queries.dossier(project, 1, "full_text").answers[0][1]
 
 
 def answering(change):
@@ -202,7 +203,7 @@ def test_guardrails_keep_text_from_the_model_and_from_people(paper, server):
     paper.run(protocol(*(agent(server, name, agent=each) for name, each in options.items())))
     assert [row(paper, name=name)["gate"] for name in options] == ["guardrail"] * 2
     assert not any("Leeds" in call.text for call in server.calls if call.model == "inward")
-    assert "Scripted reasoning" not in str(paper.dossier(1, "full_text").answers[1][1])
+    assert "Scripted reasoning" not in str(queries.dossier(paper, 1, "full_text").answers[1][1])
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from scripted import Http, decided, error
 from support import protocol
 
 from workbench import ProtocolError, Reviewer
+from workbench.project import queries
 
 DIALECTS = ("typesafe/jev-latest", "openai/gpt-6-luna")
 QUESTIONS = {
@@ -78,7 +79,7 @@ def test_scoring_maps_levels_to_the_scale(project, server):
 def test_a_value_out_of_range_is_never_stored(project, server, bad):
     server.script = lambda call: decided(call, **bad)
     project.run(protocol(jev(server)), limit=1)
-    assert answer(project) is None and project.board().states[1].verdict == "unsure"
+    assert answer(project) is None and queries.board(project).states[1].verdict == "unsure"
     assert len(server.calls) == 3 and project.status()["cost_usd"] > 0
 
 

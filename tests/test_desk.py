@@ -9,6 +9,7 @@ from support import CRITERIA, column, protocol, studies
 from workbench import InputError, Team
 from workbench.components.desk import Sitting
 from workbench.components.record_card import highlight
+from workbench.project import queries
 
 
 @pytest.fixture
@@ -52,7 +53,7 @@ def test_skipped_records_come_round_again_with_their_notes_and_tags(screened):
     assert screened.results().loc[2, ["human_note", "human_tags"]].tolist() == ["ask", "pilot; later"]
     act(desk, "search", "tag:Pilot")
     act(desk, "decide", "include")
-    assert screened.dossier(3).history[0].origin == "search"
+    assert queries.dossier(screened, 3).history[0].origin == "search"
 
 
 def test_a_bulk_decision_is_counted_confirmed_and_undone_at_once(screened):
@@ -61,7 +62,7 @@ def test_a_bulk_decision_is_counted_confirmed_and_undone_at_once(screened):
     assert "Yes, exclude 3 records" in act(desk, "bulk", "exclude")["html"]
     assert screened.status()["decided_by_people"] == 0
     act(desk, "confirm")
-    assert screened.status()["verdicts"]["exclude"] == 3 and screened.dossier(4).history[0].origin == "bulk"
+    assert screened.status()["verdicts"]["exclude"] == 3 and queries.dossier(screened, 4).history[0].origin == "bulk"
     act(desk, "undo")
     assert screened.status()["decided_by_people"] == 0
 
@@ -89,14 +90,14 @@ def test_blind_double_screening_with_an_adjudicator(screened):
     assert not re.search("first-screener|private|alpha|Disagreements|Unsure \\(", before["html"])
     act(two, "decide", "exclude")
     assert "first-screener" in act(two, "back")["html"]
-    assert not screened.dossier(1).history[1].saw_models
-    assert list(screened.board("judge").states) == []
+    assert not queries.dossier(screened, 1).history[1].saw_models
+    assert list(queries.board(screened, "judge").states) == []
     with pytest.raises(InputError, match="settled by: judge"):
         screened.decide(1, "include", by="first-screener", origin="adjudication")
     assert "second-screener: exclude" in act(judge, "queue", "conflicts")["html"]
     act(judge, "decide", "include")
     assert screened.results()["verdict"][0] == "include"
-    assert [decision.verdict for decision in screened.dossier(1).state.people.standing] == [
+    assert [decision.verdict for decision in queries.dossier(screened, 1).state.people.standing] == [
         "include",
         "exclude",
         "include",

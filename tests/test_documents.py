@@ -17,6 +17,7 @@ from support import command, studies
 
 from workbench import InputError, PassageSearch
 from workbench.documents import citations, dates, extraction, formats, passages, reader
+from workbench.project import queries
 
 KEYWORDS = PassageSearch(semantic=False)
 LEFT = [
@@ -155,7 +156,7 @@ def test_a_quote_runs_over_a_page_and_its_running_head(project):
     assert citations.locate("We randomised 210 adults after a first stroke", pages)["similarity"] < 0.7
 
     def marked(spans):
-        pixels = np.array(Image.open(io.BytesIO(project.page_image(document.id, 2, spans)))).astype(int)
+        pixels = np.array(Image.open(io.BytesIO(queries.page_image(project, document.id, 2, spans)))).astype(int)
         return int((pixels[..., 0] - pixels[..., 2] > 100).sum())
 
     assert marked([found["spans"][0][1:]]) > 500 and marked([]) == 0

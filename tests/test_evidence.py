@@ -4,6 +4,7 @@ from support import llm, protocol, studies
 
 from workbench import Gates
 from workbench.analysis import evidence_use
+from workbench.project import queries
 
 INVENTED = "The participants were healthy laboratory rats kept in darkness"
 
@@ -101,5 +102,5 @@ def test_counts_of_gates_exclusions_and_splits(project, server):
     low = {"alice": (1, 2, 3), "bob": (1, 3)}
     server.script = lambda c: screening(c, 1 if c.number in low[c.model] else 5, INVENTED if c.number == 3 else None)
     project.run(protocol(llm(server), llm(server, "bob")))
-    use = evidence_use.measure(project.board())
+    use = evidence_use.measure(queries.board(project))
     assert (use.excludes, use.splits, use.gated.total()) == ({"inclusion_1": 1}, {"inclusion_1": 1}, 2)

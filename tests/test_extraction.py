@@ -9,6 +9,7 @@ from workbench import Gates, Team
 from workbench.analysis import field_values
 from workbench.components import record_card, record_table
 from workbench.errors import InputError
+from workbench.project import queries
 from workbench.protocol import DataField
 from workbench.widgets import Dashboard
 
@@ -32,11 +33,11 @@ def test_values_come_with_types_quotes_and_checks(extracted):
     assert json.loads(first.outcomes) == ["speed", family.HOSTILE]
     assert pd.isna(table.sample_size[2]) and table.sample_size_check[2] == "unverified: the model said 999"
     assert table.review[3] == "failed" and table.loc[3].drop(["title", "review"]).isna().all()
-    assert extracted.extracted_ids(extracted.board(), "extractor", unverified=True) == [2]
+    assert queries.extracted_ids(extracted, queries.board(extracted), "extractor", unverified=True) == [2]
 
     extracted.set_protocol(extracted.protocol.replace(gates=Gates(unverified_quote=False)))
     assert extracted.extraction().sample_size[1] == 999
-    assert extracted.extracted_ids(extracted.board(), "extractor", unverified=True) == [2]
+    assert queries.extracted_ids(extracted, queries.board(extracted), "extractor", unverified=True) == [2]
 
 
 def test_a_correction_beats_the_model_everywhere_until_it_is_withdrawn(extracted, tmp_path):
@@ -47,10 +48,10 @@ def test_a_correction_beats_the_model_everywhere_until_it_is_withdrawn(extracted
     assert [row[SIZE] for row in rows] == ["1234", "", "23", "", "25", "26"]
     assert (rows[0][f"{SIZE}_quote"], rows[3][f"{SIZE}_check"]) == ("", "corrected by second")
     assert read_csv(extracted.export_extraction(tmp_path / "own.csv"))[2]["sample_size"] == "23"
-    board = extracted.board()
+    board = queries.board(extracted)
     assert "1234" in record_table.render(extracted, board, [board.states[1]])
-    assert "corrected by first" in record_card.render(extracted.dossier(3))
-    assert 1234 in extracted.distribution(board, board.panel.seats[0], "sample_size")
+    assert "corrected by first" in record_card.render(queries.dossier(extracted, 3))
+    assert 1234 in queries.distribution(extracted, board, board.panel.seats[0], "sample_size")
     assert "People corrected 3 extracted values" in extracted.report(tmp_path / "r.html").read_text("utf-8")
 
     extracted.withdraw_correction(1, "sample_size", by="second")

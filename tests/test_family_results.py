@@ -11,6 +11,7 @@ from support import llm, protocol, read_csv, studies
 from workbench import Project, Reviewer, Round, charts
 from workbench.components import panel_flow, record_card, record_table, summaries, transcript
 from workbench.errors import InputError
+from workbench.project import queries
 from workbench.protocol import outputs
 from workbench.widgets import Dashboard
 
@@ -37,7 +38,7 @@ def panel(tmp_path_factory):
 def test_every_kind_is_exported_with_its_types(panel, tmp_path):
     frame = panel.results()
     criteria = panel.protocol.criteria.numbered()
-    seats = panel.board().panel.seats
+    seats = queries.board(panel).panel.seats
     assert [name for name in frame if name.startswith("round-")] == [
         f"{seat.prefix}_{key}" for seat in seats for key in outputs.keys(seat.reviewer, criteria)
     ]
@@ -63,22 +64,22 @@ def test_every_kind_is_exported_with_its_types(panel, tmp_path):
 
 
 def test_the_card_and_the_table_put_every_kind_in_words(panel):
-    card, board = record_card.render(panel.dossier(1)), panel.board()
+    card, board = record_card.render(queries.dossier(panel, 1)), queries.board(panel)
     table = record_table.render(panel, board, list(board.states.values()))
     for shown in ("97% likely met", "Probability of inclusion 97%", "Sample size 21", "Sound yes", family.HOSTILE):
         assert shown in words(card)
     assert "Are they adults? 97% likely to be yes" in words(card)
     assert re.search('<mark [^>]*data-tags="sample_size">', card)
-    assert "quote not found" in words(record_card.render(panel.dossier(2)))
+    assert "quote not found" in words(record_card.render(queries.dossier(panel, 2)))
     for shown in ("5 (97%)", "Sample size: unverified", "gait", "failed", family.HOSTILE):
         assert shown in words(table)
     assert "<img" not in card + table
-    assert "Sample size" not in record_card.render(panel.dossier(1).blinded("someone"))
-    assert all(record_card.render(panel.dossier(key)) for key in board.states)
+    assert "Sample size" not in record_card.render(queries.dossier(panel, 1).blinded("someone"))
+    assert all(record_card.render(queries.dossier(panel, key)) for key in board.states)
 
 
 def test_the_flow_accounts_for_every_record(panel):
-    counts = panel_flow.count(panel.board())
+    counts = panel_flow.count(queries.board(panel))
     assert [counts[name, "reached"] for name in "ABC"] == [6, 4, 5]
     assert [counts["A", fate] for fate in ("exclude", "went on")] == [1, 5]
     assert [counts["B", fate] for fate in ("include", "exclude", "left")] == [1, 1, 2]
@@ -86,13 +87,13 @@ def test_the_flow_accounts_for_every_record(panel):
     assert [counts["", fate] for fate in ("include", "exclude", "left")] == [
         verdicts[name] for name in ("include", "exclude", "unsure")
     ]
-    assert "Takes records still unsure Sees the answers of round A" in words(panel_flow.render(panel.board()))
+    assert "Takes records still unsure Sees the answers of round A" in words(panel_flow.render(queries.board(panel)))
 
 
 def test_the_flow_before_a_run(project, server):
-    assert "No reviewers are set up" in panel_flow.render(project.board())
+    assert "No reviewers are set up" in panel_flow.render(queries.board(project))
     project.set_protocol(family.everyone(server))
-    shown = words(panel_flow.render(project.board()))
+    shown = words(panel_flow.render(queries.board(project)))
     assert "6 reached it 6 waiting for an answer" in shown and "6 still with the reviewers" in shown
 
 
@@ -157,7 +158,7 @@ def test_a_custom_answer_may_use_our_names(project, server, tmp_path):
         "Scripted reasoning.",
         '["Scripted reasoning."]',
     )
-    assert "Checks Scripted reasoning." in words(record_card.render(project.dossier(1)))
+    assert "Checks Scripted reasoning." in words(record_card.render(queries.dossier(project, 1)))
     assert "checks Scripted reasoning." in words(transcript.render(project.transcript(1)))
     text = report(project, tmp_path)
     assert "No automated reviewer voted" in text and "Scores of 1 or 2" not in text

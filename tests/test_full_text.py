@@ -7,6 +7,7 @@ from test_report import text_of
 
 from workbench import Criteria, InputError, Search, Team
 from workbench.components import extracted_table, full_text_results, panel_flow, summaries, transcript
+from workbench.project import queries
 from workbench.widgets import Dashboard
 
 FULL = Criteria(include=["Adults", "Walking is measured"], exclude=["A crossover trial"])
@@ -199,7 +200,7 @@ def test_an_evidence_reviewer_alone_advises(project, server, tmp_path):
     for said in ("Sent straight to full text", "only advised", "openai/agent", "up to 10 steps", "that had a confid"):
         assert said in text
     assert "not counted" not in text
-    board = project.board(stage="full_text")
+    board = queries.board(project, stage="full_text")
     assert "No document is attached" in full_text_results.advised(board)
     assert "1 to include" in panel_flow.render(board)
     assert "paper.txt, page 2" in transcript.render(project.transcript(1, "full_text"))
@@ -214,10 +215,10 @@ def test_values_from_a_full_text_have_a_page_and_can_be_corrected(project, serve
     reviewer = llm(server, "reader", kind="abstraction", fields={"size": "int"}, full_text=True, agent=KEYWORDS)
     project.run(protocol(reviewer), show_progress=False)
     assert project.extraction().loc[0, ["size", "size_document", "size_page"]].tolist() == [120, "paper.txt", 2]
-    rows = project.extracted(project.board(stage="full_text"), "reader", [1, 2])
+    rows = queries.extracted(project, queries.board(project, stage="full_text"), "reader", [1, 2])
     assert "paper.txt, page 2" in extracted_table.render(project, reviewer, rows)
     project.correct(1, "size", 118, by="first")
     assert cell(project, 1, "round-A_reader_size") == 118
     assert project.extraction()["size_page"].isna().all()
-    assert project.dossier(1, "full_text").answers[0][1]["_corrections"]["size"].value == 118
+    assert queries.dossier(project, 1, "full_text").answers[0][1]["_corrections"]["size"].value == 118
     assert "People corrected 1 extracted value" in text_of(project)

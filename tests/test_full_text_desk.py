@@ -7,6 +7,7 @@ from test_desk import act
 from workbench import Criteria, Team
 from workbench.components import workload
 from workbench.components.desk import Sitting
+from workbench.project import queries
 
 PAGES = ["Background.\nWalking matters.", "Methods.\nWe randomised 40 adults after a stroke to treadmill training."]
 
@@ -33,11 +34,11 @@ def test_a_text_is_read_and_excluded_with_no_model(sought, monkeypatch):
         patched.setattr(sought, "page_image", lambda *arguments: pytest.fail("a poll drew the page again"))
         desk.view()
     turned = act(desk, "page", "9", note="half typed")
-    assert "We randomised 40" in turned["html"] and turned["keep"] and not sought.dossier(1).annotations
+    assert "We randomised 40" in turned["html"] and turned["keep"] and not queries.dossier(sought, 1).annotations
     assert "&lt;b&gt;note" in act(desk, "document", sought.documents(1)[1].id)["html"]
     assert "needs one primary reason" in act(desk, "decide", "exclude")["html"]
     assert act(desk, "decide", "exclude", reason="Wrong outcome")["record"] is None
-    assert sought.dossier(1, "full_text").state.people.standing[0].reason == "Wrong outcome"
+    assert queries.dossier(sought, 1, "full_text").state.people.standing[0].reason == "Wrong outcome"
     assert "nothing to undo" in act(Sitting(sought, "one"), "undo")["html"]
     assert act(desk, "undo")["record"] == 1
     sought.set_retrieval(3, "ongoing", by="one")
@@ -57,7 +58,7 @@ def test_people_are_blind_to_each_other_but_see_the_advice(sought, server):
     act(two, "decide", "include")
     assert "Not met: Treadmill training" in act(third, "queue", "conflicts")["html"]
     act(third, "decide", "include")
-    assert sought.board(stage="full_text").states[1].verdict == "include"
+    assert queries.board(sought, stage="full_text").states[1].verdict == "include"
     sought.set_team(Team(blind=True))
     html = act(Sitting(sought, "fourth", stage="full_text"), "search", "#1")["html"]
     assert "✓ pass" not in html and "Agent:" not in html and "<mark" not in html and "Walking matters" in html

@@ -6,6 +6,7 @@ import pytest
 from support import REAL_DATA, column, command, llm, needs_real_data, protocol, studies
 
 from workbench import InputError, Project, Search
+from workbench.project import queries
 from workbench.records import bare_doi
 
 TITLE = "Treadmill training with body weight support after stroke: a randomised trial"
@@ -104,7 +105,7 @@ def test_decisions_from_a_column_or_a_file_are_marked_and_brought_in_once(empty)
     brought = empty.import_decisions(pd.DataFrame({"DOI": ["https://doi.org/10.5555/FOUR", "10.5555/missed"]}))
     assert brought == (1, ["10.5555/missed"])
     assert empty.results()["verdict"].tolist() == ["include", "exclude", "pending", "include"]
-    assert empty.dossier(4).history[0].origin == "import"
+    assert queries.dossier(empty, 4).history[0].origin == "import"
 
 
 def test_a_record_can_be_added_by_hand(empty):
@@ -144,7 +145,7 @@ def test_three_real_searches_give_the_same_groups_in_any_order(tmp_path):
             project.import_records(call)
         kept = {member: group[0] for group in project.duplicate_groups() for member in group}
         groups, by_doi_and_title = {}, {}
-        for record, source in project.compare(range(1, 556)):
+        for record, source in queries.compare(project, range(1, 556)):
             head = kept.get(record.id, record.id)
             groups.setdefault(head, []).append((source, record.title, record.doi))
             if record.doi:

@@ -11,6 +11,7 @@ from support import CRITERIA, command, llm, protocol, studies
 
 import workbench
 from workbench import InputError, Project, Protocol, ProtocolError, Reviewer, Round
+from workbench.project import queries
 
 SCORING = {"kind": "scoring", "task": "How large is it?", "scale": [1, 2, 3]}
 RUBRIC = {"clear": {"scale": [1, 2, 3]}, "sound": {"type": "binary"}, "fit": {"type": "continuous", "scale": [0, 10]}}
@@ -66,7 +67,11 @@ def test_abstraction_keeps_null_and_withholds_what_it_cannot_prove(project, serv
     found = outputs(project)
     assert (found["sample size"], found["sample size_quote"]) == (21, "We randomised 21 adults")
     assert found["schema_check"] == "not stated" and found["country_check"] == "unverified: the model said Spain"
-    assert project.board().states[1].panel.votes[0].values == {"sample size": 21, "schema": None, "country": None}
+    assert queries.board(project).states[1].panel.votes[0].values == {
+        "sample size": 21,
+        "schema": None,
+        "country": None,
+    }
     project.set_protocol(protocol(reviewer, gates={"unverified_quote": False}))
     assert outputs(project)["country"] == "Spain" and len(server.calls) == 1
 

@@ -16,6 +16,7 @@ from scripted import screening
 from support import CRITERIA, column, command, llm, protocol, read_csv, studies
 
 from workbench import InputError, Project, Reviewer, Search, Team
+from workbench.project import queries
 from workbench.reporting import diagram
 from workbench.reporting.flow import AT_FULL_TEXT
 from workbench.storage.retrievals import STATES
@@ -57,7 +58,7 @@ LATER = st.tuples(st.sampled_from(["assess", "assess", "mark", "group", "ungroup
 
 
 def take(project, action, *values):
-    ids = sorted({*project.board().states, *(key for group in project.duplicate_groups() for key in group)})
+    ids = sorted({*queries.board(project).states, *(key for group in project.duplicate_groups() for key in group)})
     if action == "import":
         first, count, kind, search_round, keep = values
         records = studies(count, first, model=[(1, 5, 3, 2)[n % 4] for n in range(first, first + count)])
@@ -110,10 +111,12 @@ def test_the_counts_add_up_after_anything(start, steps):
                 assert arm.sought == arm.full_text.total() == sum(arm.full_text[fate] for fate in AT_FULL_TEXT)
                 assert arm.studies <= arm.included.total() == arm.full_text["include"]
             total, imports = flow.total, project.imports()
-            verdicts = Counter(state.verdict for state in project.board().states.values())
+            verdicts = Counter(state.verdict for state in queries.board(project).states.values())
             assert total.identified == sum(entry.records_read for entry in imports)
-            assert total.duplicates == project.counts()[1] + sum(entry.records_read - entry.added for entry in imports)
-            takes_all = project.board(stage="full_text").panel.takes_all
+            assert total.duplicates == queries.counts(project)[1] + sum(
+                entry.records_read - entry.added for entry in imports
+            )
+            takes_all = queries.board(project, stage="full_text").panel.takes_all
             unsettled = verdicts["pending"] + verdicts["unsure"]
             assert total.sought == verdicts["include"] + unsettled * takes_all
             status = project.status()["full_text"]

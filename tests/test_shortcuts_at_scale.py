@@ -8,6 +8,7 @@ from support import studies
 from workbench.analysis.gating import Gatekeeper
 from workbench.analysis.verdicts import tally_of
 from workbench.components.desk_queues import DeskQueues
+from workbench.project import queries
 from workbench.protocol import Gates
 from workbench.reviewing import evidence
 
@@ -24,10 +25,10 @@ def test_answers_that_read_alike_meet_the_same_gates(threshold):
 
 def test_figures_are_kept_until_something_changes(project):
     project.import_records(studies(4))
-    before = tally_of(project.board())
-    assert tally_of(project.board()) is before
+    before = tally_of(queries.board(project))
+    assert tally_of(queries.board(project)) is before
     project.decide(1, "include", by="ann")
-    assert (before.by_people, tally_of(project.board()).by_people) == (0, 1)
+    assert (before.by_people, tally_of(queries.board(project)).by_people) == (0, 1)
 
 
 def test_queues_kept_through_changes_equal_fresh_ones(project):

@@ -10,6 +10,7 @@ from support import REAL_DATA, column, needs_real_data, protocol, studies
 
 from workbench import InputError, Round
 from workbench.analysis.agreement import SCALE, kappa
+from workbench.project import queries
 
 
 def verdicts(project):
@@ -60,7 +61,7 @@ def test_people_beat_the_panel_and_undo_restores_what_stood(empty):
         seen.append(tuple(empty.results().loc[0, ["verdict", "decided_by"]]))
     human = [(verdict, "human") for verdict in ("include", "unsure", "include", "unsure", "include")]
     assert seen == [*human, ("exclude", "panel")]
-    assert [entry.panel_verdict for entry in empty.dossier(1).history] == ["exclude"] * 6
+    assert [entry.panel_verdict for entry in queries.dossier(empty, 1).history] == ["exclude"] * 6
     with pytest.raises(sqlite3.IntegrityError), sqlite3.connect(empty.path) as raw:
         raw.execute("DELETE FROM decisions")
 

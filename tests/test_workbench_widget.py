@@ -2,7 +2,6 @@
 
 import io
 
-import ipywidgets as w
 import pandas as pd
 import pytest
 from clicking import choose, click, desk_of, download, find, from_browser, text, upload, visit
@@ -12,13 +11,8 @@ from support import column, llm, protocol, studies, until
 from workbench import Project, Protocol, Team
 from workbench.components import consent, protocol_files, team_form
 from workbench.components.steps import STEPS
+from workbench.project import queries
 from workbench.widgets import Workbench
-
-
-@pytest.fixture(autouse=True)
-def closed():
-    yield
-    w.Widget.close_all()
 
 
 def test_files_are_settled_named_imported_and_undone(empty):
@@ -45,7 +39,7 @@ def test_files_are_settled_named_imported_and_undone(empty):
     click(bench, "Save the details")
     assert empty.imports()[0].search.platform == "Ovid"
     click(bench, "Undo this import")
-    assert not empty.counts()[0]
+    assert not queries.counts(empty)[0]
 
 
 def test_duplicates_are_settled_and_records_and_decisions_added(empty):
@@ -61,7 +55,7 @@ def test_duplicates_are_settled_and_records_and_decisions_added(empty):
     visit(bench, "Add by hand")
     choose(bench, "Title", "Found in a reference list")
     click(bench, "Add the record")
-    assert empty.counts()[0] == 3 and not find(bench, "Title").value
+    assert queries.counts(empty)[0] == 3 and not find(bench, "Title").value
     visit(bench, "Earlier decisions")
     choose(bench, "Column with the verdicts", "old")
     click(bench, "Bring them in")

@@ -8,6 +8,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import streamlit as st
+from starlette.middleware import Middleware
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from workbench import library
 from workbench.components import markup, screen
@@ -117,6 +119,17 @@ def _warn_of_unknown_projects(settings: sign_in_file.SignIn) -> None:
         print(f'The sign-in file has lists for "{name}", but no project has that name. Check its spelling.', flush=True)
 
 
+def _uncompressed(app: ASGIApp) -> ASGIApp:
+    """On loopback, compressing a large export only adds seconds to its download."""
+
+    async def serve(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            scope["headers"] = [header for header in scope["headers"] if header[0] != b"accept-encoding"]
+        await app(scope, receive, send)
+
+    return serve
+
+
 def launch(
     project: Path | None, port: int | None, browser: bool, host: str = "127.0.0.1", sign_in: Path | None = None
 ) -> None:
@@ -175,4 +188,5 @@ def launch(
     else:
         address = f"http://{f'[{host}]' if ':' in host else host}:{config['server.port']}"
         print(f"Review Workbench is starting at {address} (Ctrl-C here closes it)", flush=True)
-    st.App(main, secrets=secrets, on_script_error=_show_error).run(config=config)
+    middleware = [] if sign_in else [Middleware(_uncompressed)]
+    st.App(main, secrets=secrets, middleware=middleware, on_script_error=_show_error).run(config=config)

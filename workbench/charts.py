@@ -6,7 +6,7 @@ from workbench.analysis import agreement
 from workbench.analysis.verdicts import tally
 from workbench.components import charts
 from workbench.errors import InputError
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.protocol import outputs
 
 __all__ = ["cost", "distribution", "heatmap", "scores", "tokens", "verdicts"]
@@ -14,12 +14,12 @@ __all__ = ["cost", "distribution", "heatmap", "scores", "tokens", "verdicts"]
 
 def scores(project: Project) -> go.Figure:
     """Each voting reviewer's distribution of scores."""
-    return charts.scores(project.board())
+    return charts.scores(queries.board(project))
 
 
 def distribution(project: Project, reviewer: str | None = None, output: str | None = None) -> go.Figure:
     """The values of one output, by default the first reviewer's first. To name a round too: "alice (B)"."""
-    board = project.board()
+    board = queries.board(project)
     seats = {name: seat for seat in board.panel.seats for name in (seat.reviewer.name, board.panel.label(seat))}
     reviewer = reviewer or next(iter(seats), "")
     if reviewer not in seats:
@@ -31,16 +31,16 @@ def distribution(project: Project, reviewer: str | None = None, output: str | No
     if output and output not in known:
         raise InputError(f'"{reviewer}" has no output "{output}" to chart. Use one of: {", ".join(known)}.')
     output = output or known[0]
-    return charts.distribution(seat.reviewer, output, project.distribution(board, seat, output))
+    return charts.distribution(seat.reviewer, output, queries.distribution(project, board, seat, output))
 
 
 def verdicts(project: Project) -> go.Figure:
-    return charts.verdicts(tally(project.board().states.values()).verdicts)
+    return charts.verdicts(tally(queries.board(project).states.values()).verdicts)
 
 
 def heatmap(project: Project, *reviewers: str) -> go.Figure:
     """Two reviewers' scores against each other; by default the first two."""
-    pairs = agreement.between_reviewers(project.board())
+    pairs = agreement.between_reviewers(queries.board(project))
     for pair in pairs:
         if {pair.first, pair.second}.issuperset(reviewers):
             return charts.heatmap(pair)

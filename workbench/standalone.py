@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, overload
 
 from workbench.errors import InputError
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.protocol import Criteria, Protocol, Reviewer, outputs, templates
 from workbench.reviewing import answers, prompting
 from workbench.running.transcripts import Turn
@@ -95,7 +95,7 @@ def _for_strings(reviewer: Reviewer, shown: dict[str, Any], previous: str) -> Re
 
 
 def _result(project: Project, record_id: int, text: str, stopped_by: str) -> Result:
-    dossier, turns = project.dossier(record_id), project.transcript(record_id)
+    dossier, turns = queries.dossier(project, record_id), project.transcript(record_id)
     errors = [turn.error or stopped_by or "The run ended before this text." for turn in turns if turn.answer is None]
     answer = None
     if dossier.answers and not errors:

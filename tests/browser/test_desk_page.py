@@ -5,6 +5,7 @@ from scripted import screening
 from support import llm, protocol, studies
 
 from workbench import Protocol, Team, sample_data
+from workbench.project import queries
 
 AWKWARD = (
     "HLA-B*57 and CYP2D6*4 cost US$5 to 10$. <b>bold</b> <img src='/fetched.png' onerror='document.title=1'> "
@@ -104,5 +105,5 @@ def test_two_people_screen_blind_during_a_run(browser, page, empty, server):
         assert run.running
     run.stop()
     run.wait()
-    assert [state.id for state in empty.board().states.values() if state.people.conflict] == [4, 8]
-    assert all(len(empty.dossier(number).history) == 2 for number in range(1, 11))
+    assert [state.id for state in queries.board(empty).states.values() if state.people.conflict] == [4, 8]
+    assert all(len(queries.dossier(empty, number).history) == 2 for number in range(1, 11))

@@ -14,6 +14,7 @@ from scripted import screening
 from support import free_port, listening, llm, protocol, studies, until
 
 from workbench import Project, sample_data
+from workbench.project import queries
 
 AWKWARD = "costs $5 to $10 <b>a visit</b>"
 KEY = "sk-typed-into-the-form"
@@ -172,7 +173,7 @@ def test_a_review_in_jupyterlab_beside_the_app(browser, page, empty, server, tmp
         chooser.value.set_files(sample_data.RECORDS)
         click(tabs, "Import 1 file")
         expect(tabs).to_contain_text("120 records added")
-        assert Project(tmp_path / "new.db").counts()[0] == 120
+        assert queries.counts(Project(tmp_path / "new.db"))[0] == 120
         shoot(tabs, "workbench")
         tabs.get_by_role("tab", name="Report").click()
         expect(tabs.get_by_role("img", name="PRISMA 2020 flow diagram")).to_be_visible()

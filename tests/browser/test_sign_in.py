@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 from support import free_port, protocol, studies, until
 
 from workbench import Project, library
+from workbench.project import queries
 
 SCREENER = "screener@example.org"
 OWNERS_ONLY = "Only the project's owners can open this page."
@@ -67,7 +68,7 @@ def test_strangers_screeners_and_owners(browser, tmp_path):
             first = shown.get_attribute("data-record")
             settle(page)
             page.keyboard.press("i")
-            history = until(lambda: project.dossier(int(first)).history)
+            history = until(lambda: queries.dossier(project, int(first)).history)
             assert [(entry.person, entry.verdict) for entry in history] == [(SCREENER, "include")]
 
             # Taken off the list with the desk still open.
@@ -78,7 +79,7 @@ def test_strangers_screeners_and_owners(browser, tmp_path):
             see(page, "is not on the list")
             page.keyboard.press("i")
             absent(page, "Walking", "walking practice")
-            assert not project.dossier(second).history
+            assert not queries.dossier(project, second).history
             sign_out(page)
 
             sign_in(page, "owner@example.org")

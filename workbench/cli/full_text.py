@@ -42,10 +42,12 @@ def mark(
     note: Annotated[str, Option(help="Why, in your own words.")] = "",
 ) -> None:
     """Say why a report that is sought has no verdict."""
+    from workbench.project import queries
+
     opened, state = open_project(project), "_".join(state.lower().replace("-", " ").split())
     opened.set_retrieval(record_id, None if state == "clear" else state, by=by, note=note)
     print(f"Record {record_id}: {state.replace('_', ' ')}, by {by}.")
-    if state != "clear" and opened.dossier(record_id, "full_text").state.verdict in ("include", "exclude"):
+    if state != "clear" and queries.dossier(opened, record_id, "full_text").state.verdict in ("include", "exclude"):
         print("It has a full-text verdict, which counts instead until that is cleared.")
 
 

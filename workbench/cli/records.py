@@ -66,7 +66,9 @@ def import_(
 
 
 def _print_imports(project: "Project", entries: "list[Import]", as_json: bool) -> None:
-    total, duplicates, _ = project.counts()
+    from workbench.project import queries
+
+    total, duplicates, _ = queries.counts(project)
     doubtful = [[link.first, link.second] for link in project.doubtful_pairs()]
     if as_json:
         listed = [asdict(entry) for entry in entries]

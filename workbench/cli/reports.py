@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from workbench.cli.common import ProjectPath, cli, open_project
 
-_FILE = ".html: the report. .svg or .png: its flow diagram. .csv: the decision log."
+_FILE = ".html: the report. .svg or .png: its PRISMA diagram. .csv: the decision log."
 
 
 @cli.command()

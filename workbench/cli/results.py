@@ -26,6 +26,7 @@ def decide(
     """Record a person's decision. It beats any model's."""
     from workbench.analysis.full_text import sought
     from workbench.deciding import check_stage
+    from workbench.project import queries
 
     how = {"note": note, "reason": reason, "origin": "adjudication" if adjudicate else "queue"}
     opened = open_project(project)
@@ -33,8 +34,8 @@ def decide(
     print(f"Record {record_id}: {verdict.lower()}, by {by}.")
     if stage != "full_text" or verdict.lower() == "clear":
         return
-    if not sought(opened.dossier(record_id, "full_text").state):
-        print("It is not included on title and abstract, so the flow diagram leaves this out.", file=sys.stderr)
+    if not sought(queries.dossier(opened, record_id, "full_text").state):
+        print("It is not included on title and abstract, so the PRISMA diagram leaves this out.", file=sys.stderr)
     elif verdict.lower() == "exclude" and not reason.strip():
         print("The report stays a draft until this exclusion has a reason. Give one with --reason.", file=sys.stderr)
 

@@ -5,11 +5,9 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from workbench import deciding
-from workbench.analysis import dossier, verdicts
-from workbench.analysis.panel import Panel
+from workbench.analysis import verdicts
 from workbench.errors import DriveWarning
-from workbench.protocol import Protocol, Stage, Team
+from workbench.protocol import Protocol, Team
 from workbench.storage import backups, drives, protocols, settings
 from workbench.storage.database import Database
 
@@ -37,16 +35,6 @@ class ProjectFile:
         """Make a new project at `path` from a backup. Nothing is ever overwritten."""
         backups.restore(Path(backup).expanduser().resolve(), Path(path).expanduser().resolve())
         return cls(path)
-
-    def board(self, viewer: str | None = None, stage: Stage = "abstract") -> verdicts.Board:
-        """Where every record of a stage stands; with a `viewer`, only those that this person has decided."""
-        board = self._boards[deciding.check_stage(stage)].current()
-        return board.decided_by(viewer) if viewer else board
-
-    def dossier(self, record_id: int, stage: Stage = "abstract") -> dossier.Dossier:
-        with self._database.read() as connection:
-            panel = Panel(protocols.latest(connection), deciding.check_stage(stage))
-            return dossier.gather(connection, panel, deciding.kept_id(connection, int(record_id)))
 
     @property
     def protocol(self) -> Protocol:

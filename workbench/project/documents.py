@@ -1,12 +1,12 @@
 """Project's methods for the documents of records."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import date as Date
 from typing import TYPE_CHECKING
 
 from workbench import deciding
-from workbench.documents import attaching, reader
+from workbench.documents import attaching
 from workbench.documents.attaching import File, Signatures
 from workbench.documents.matching import Match, Matcher
 from workbench.errors import InputError
@@ -92,14 +92,6 @@ class Documents(ProjectFile):
         if content is None:
             raise InputError(f"{document.name} was too large to keep in the project. Open your own copy.")
         return content
-
-    def page_image(self, document_id: int, page: int, spans: Sequence[tuple[int, int]] = ()) -> bytes | None:
-        """A page of a PDF as a JPEG, with spans of its text highlighted. None for other formats."""
-        with self._database.read() as connection:
-            document = attaching.existing(connection, document_id)
-        if document.format != "pdf" or not 1 <= page <= document.pages:
-            return None
-        return reader.picture(self.document_file(document.id), page, self.document_pages(document.id)[page - 1], spans)
 
     def search_documents(
         self,

@@ -1,16 +1,15 @@
 """Project's methods for extracted data, and people's corrections of it."""
 
-from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from workbench import deciding
 from workbench.analysis import extraction, field_values
-from workbench.analysis.extraction import Extracted
-from workbench.analysis.panel import Panel, Seat
-from workbench.analysis.verdicts import Board, State
+from workbench.analysis.panel import Panel
+from workbench.analysis.verdicts import Board
 from workbench.errors import InputError
+from workbench.project import queries
 from workbench.project.base import ProjectFile
 from workbench.protocol import Reviewer
 from workbench.reporting import exports
@@ -55,11 +54,6 @@ class Extractions(ProjectFile):
             history = [entry for group in corrections.by_group(connection, ids).values() for entry in group]
         return sorted(history, key=lambda entry: entry.created_at)
 
-    def corrections_stamp(self) -> int:
-        """Changes with every correction."""
-        with self._database.read() as connection:
-            return corrections.latest_id(connection)
-
     def extraction(self, reviewer: str | None = None) -> "pd.DataFrame":
         """One row for each record sent to an abstraction reviewer: values, quotes and checks, as corrected."""
         board, found = self._extractor(reviewer)
@@ -79,30 +73,11 @@ class Extractions(ProjectFile):
             exports.write_table(file, table.columns, table.rows())
         return target
 
-    def extracted_ids(self, board: Board, reviewer: str, unverified: bool = False) -> list[int]:
-        found = extraction.extractor(board.panel, reviewer)
-        with self._database.read() as connection:
-            return (extraction.unverified if unverified else extraction.covered)(connection, board, found)
-
-    def extracted(self, board: Board, reviewer: str, ids: Iterable[int]) -> list[Extracted]:
-        with self._database.read() as connection:
-            return list(extraction.rows(connection, board, extraction.extractor(board.panel, reviewer), ids))
-
-    def outputs(
-        self, board: Board, states: Sequence[State], seats: Sequence[Seat]
-    ) -> dict[tuple[int, Seat], dict[str, Any]]:
-        with self._database.read() as connection:
-            return extraction.outputs_of(connection, board.panel, states, seats)
-
-    def distribution(self, board: Board, seat: Seat, output: str) -> list[Any]:
-        with self._database.read() as connection:
-            return extraction.distribution(connection, board, seat, output)
-
     def _extractor(self, name: str | None, viewer: str | None = None) -> tuple[Board, Reviewer]:
         """A reviewer that sits at both stages stands by what it read in the full text."""
         with self._database.read() as connection:
             found = extraction.extractor(_last_panel(connection), name)
-        return self.board(viewer, "full_text" if found.full_text else "abstract"), found
+        return queries.board(self, viewer, "full_text" if found.full_text else "abstract"), found
 
 
 def _last_panel(connection: Connection) -> Panel:

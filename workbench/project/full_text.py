@@ -6,12 +6,12 @@ from pathlib import Path
 
 from workbench import deciding
 from workbench.analysis import full_text
-from workbench.analysis.verdicts import Board
 from workbench.errors import InputError
+from workbench.project import queries
 from workbench.project.base import ProjectFile
 from workbench.records import Record
 from workbench.reporting import citations
-from workbench.storage import decisions, records, retrievals, studies
+from workbench.storage import records, retrievals, studies
 
 
 class FullText(ProjectFile):
@@ -28,7 +28,7 @@ class FullText(ProjectFile):
 
     def to_retrieve(self) -> list[Record]:
         """The reports sought that have no readable document, no state and no full-text decision."""
-        ids = full_text.to_retrieve(self.board(stage="full_text"))
+        ids = full_text.to_retrieve(queries.board(self, stage="full_text"))
         with self._database.read() as connection:
             return list(records.load(connection, ids))
 
@@ -37,29 +37,11 @@ class FullText(ProjectFile):
         citations.write_wanted(target := self._target(path), self.to_retrieve())
         return target
 
-    def full_text_people(self) -> int:
-        """How many people each full text needs."""
-        with self._database.read() as connection:
-            return self.team.at("full_text").people_needed(decisions.people(connection))
-
-    def withheld_from(self, reader: str) -> set[int]:
-        """The reports that others have decided, and that still need a blind decision which `reader` could give."""
-        if not self.team.at("full_text").blind:
-            return set()
-        board, needed = self.board(stage="full_text"), self.full_text_people()
-        decided = ((key, board.states[key].people) for key in board.decided)
-        return {key for key, people in decided if not (people.decided_by(reader) or people.enough(needed))}
-
-    def full_text_board(self, viewer: str | None = None, reader: str | None = None) -> Board:
-        """The stage as a person may see it: a `viewer` in blind mode, or a `reader` when only this stage is blind."""
-        board = self.board(viewer, "full_text")
-        return board if viewer or reader is None else full_text.veiled(board, self.withheld_from(reader))
-
     def export_excluded(
         self, path: str | PathLike[str], *, viewer: str | None = None, reader: str | None = None
     ) -> Path:
         """Write the reports excluded at full text, each with its citation and primary reason, as .csv or .ris."""
-        target, board = self._target(path), self.full_text_board(viewer, reader)
+        target, board = self._target(path), queries.full_text_board(self, viewer, reader)
         with self._database.read() as connection:
             citations.write_excluded(target, citations.excluded(connection, board))
         return target

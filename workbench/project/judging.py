@@ -4,6 +4,7 @@ from typing import Any
 
 from workbench.analysis import accuracy
 from workbench.errors import InputError
+from workbench.project import queries
 from workbench.project.base import ProjectFile
 from workbench.running import setup
 from workbench.storage import protocols
@@ -19,7 +20,7 @@ class Judging(ProjectFile):
         viewer: str | None = None,
     ) -> dict[str, Any]:
         """The panel and each reviewer against a label column or, with none, against people's decisions."""
-        whole = self.board()
+        whole = queries.board(self)
         board = whole.decided_by(viewer) if viewer else whole
         with self._database.read() as connection:
             return accuracy.evaluate(connection, board, whole, label, target_recall, confidence)

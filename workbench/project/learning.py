@@ -3,6 +3,7 @@
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
+from workbench.project import queries
 from workbench.project.base import ProjectFile
 from workbench.running import learning
 from workbench.running.learning import Order
@@ -18,8 +19,8 @@ class Learning(ProjectFile):
 
     def likely_order(self) -> Order:
         """Every screened record, likeliest first. It never waits: after a change, a later call has the new order."""
-        return self._learner.order(self.board)
+        return self._learner.order(lambda: queries.board(self))
 
     def simulate(self, label: str, *, seed: int = 0, progress: "OnProgress | None" = None) -> dict[str, Any]:
         """Replay the queue on a column of labels, each revealed when its record is read. It changes nothing."""
-        return learning.simulate(self._database, self.board(), label, seed, progress)
+        return learning.simulate(self._database, queries.board(self), label, seed, progress)

@@ -9,16 +9,11 @@ from workbench.importing.importer import Importable, OnProgress
 from workbench.importing.table import Choices
 from workbench.project.base import ProjectFile
 from workbench.records import Record
-from workbench.storage import annotations, imports, links, records, settings
+from workbench.storage import annotations, imports, links, records
 from workbench.storage.imports import Import, Search
 
 
 class Records(ProjectFile):
-    def revision(self) -> int:
-        """A number that rises whenever the records or their duplicate groups change."""
-        with self._database.read() as connection:
-            return settings.revision(connection)
-
     def import_records(
         self,
         records: "Importable | Sequence[Importable]",
@@ -79,13 +74,6 @@ class Records(ProjectFile):
         with self._database.read() as connection:
             return grouping.groups(connection)
 
-    def compare(self, ids: Sequence[int]) -> list[tuple[Record, str]]:
-        """Records as they were imported, each with the name of its source."""
-        with self._database.read() as connection:
-            sources = records.sources(connection, ids)
-            found = {record.id: record for record in records.originals(connection, ids)}
-        return [(found[record_id], sources[record_id]) for record_id in ids if record_id in sources]
-
     def link(self, first: int, second: int) -> None:
         """Say that two records are the same."""
         with self._database.write() as connection:
@@ -113,8 +101,3 @@ class Records(ProjectFile):
             if query.lower().startswith("tag:"):
                 return annotations.tagged(connection, query[4:], viewer)
             return records.search(connection, query)
-
-    def counts(self) -> tuple[int, int, int]:
-        """Records, duplicates among them, and screened records without an abstract."""
-        with self._database.read() as connection:
-            return records.counts(connection)

@@ -9,6 +9,7 @@ from workbench.analysis import verdicts
 from workbench.analysis.panel import Panel
 from workbench.analysis.verdicts import Board, State
 from workbench.errors import InputError
+from workbench.project import queries
 from workbench.project.base import ProjectFile
 from workbench.reporting import decision_log, diagram, exports, images
 from workbench.reporting.flow import Flow, count
@@ -26,7 +27,7 @@ class Reports(ProjectFile):
             return count(*moment)
 
     def report(self, path: str | PathLike[str], *, freeze: bool = False, frozen: int | None = None) -> Path:
-        """Write the report (.html), its flow diagram (.svg, .png) or the decision log (.csv).
+        """Write the report (.html), its PRISMA diagram (.svg, .png) or the decision log (.csv).
 
         `freeze` also keeps the report in the project, and `frozen` writes one kept earlier, unchanged.
         """
@@ -84,10 +85,10 @@ class Reports(ProjectFile):
     @contextmanager
     def _one_moment(self) -> Iterator[tuple[Connection, Board, Board]]:
         """A view of the file and each stage's board that agree, even while others write."""
-        board, later = self.board(), self.board(stage="full_text")
+        board, later = queries.board(self), queries.board(self, stage="full_text")
         with self._database.read() as connection:
             stored = protocols.latest(connection)  # the first read fixes the view
-            if self.board() is not board or self.board(stage="full_text") is not later:
+            if queries.board(self) is not board or queries.board(self, stage="full_text") is not later:
                 first, last = Panel(stored), Panel(stored, "full_text")
                 board = _board(first, verdicts.stream(connection, first))
                 later = _board(last, verdicts.at_full_text(connection, last, board.states.values()))

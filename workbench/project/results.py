@@ -9,6 +9,7 @@ from workbench.analysis import full_text, revisions, verdicts
 from workbench.analysis.panel import Panel
 from workbench.analysis.verdicts import Board, State
 from workbench.errors import InputError
+from workbench.project import queries
 from workbench.project.full_text import FullText
 from workbench.protocol import Stage
 from workbench.reporting import exports
@@ -22,13 +23,9 @@ _REVIEWS = ("done", "failed", "pending")
 
 
 class Outcomes(FullText):
-    def outdated_protocols(self) -> set[int]:
-        with self._database.read() as connection:
-            return revisions.outdated_protocols(connection)
-
     def changes(self, viewer: str | None = None) -> revisions.Changes:
         """What the latest edit of the criteria did: verdicts that changed, and decisions made before it."""
-        board = self.board(viewer)
+        board = queries.board(self, viewer)
         with self._database.read() as connection:
             return revisions.changes(connection, board)
 
@@ -65,7 +62,7 @@ class Outcomes(FullText):
             "disagreements": tally.disagreements,
             "decided_by_people": tally.by_people,
             "conflicts": tally.conflicts,
-            "full_text": full_text.summary(reports, self.full_text_people())
+            "full_text": full_text.summary(reports, queries.full_text_people(self))
             | {"reviews": {state: later.reviews[state] for state in _REVIEWS}},
             "failures": [
                 {"reviewer": name, "cause": cause, "count": count, "example": examples[name, cause]}
@@ -82,7 +79,7 @@ class Outcomes(FullText):
 
         from workbench.analysis.agreement import between_reviewers, with_people
 
-        board = self.board(stage=stage)
+        board = queries.board(self, stage=stage)
         return pd.DataFrame([pair.summary() for pair in (*between_reviewers(board), *with_people(board))])
 
     def results(self) -> "pd.DataFrame":
@@ -113,7 +110,7 @@ class Outcomes(FullText):
 
     def _both_stages(self, viewer: str | None = None, reader: str | None = None) -> tuple[Board, Board]:
         """A blind `viewer` gets the records that they decided at either stage, and only that stage's verdicts."""
-        boards = self.board(), self.full_text_board(reader=None if viewer else reader)
+        boards = queries.board(self), queries.full_text_board(self, reader=None if viewer else reader)
         if not viewer:
             return boards
         own = [board.decided_by(viewer).decided for board in boards]

@@ -6,6 +6,7 @@ from typing import Any
 
 from workbench.analysis import examples, queues
 from workbench.errors import InputError
+from workbench.project import queries
 from workbench.project.base import ProjectFile
 from workbench.protocol import Example, Protocol, Reviewer, Stage
 from workbench.reviewing.events import Event
@@ -38,7 +39,7 @@ class Runs(ProjectFile):
 
     def examples(self, count: int = 4, *, record_ids: Iterable[int] | None = None) -> tuple[Example, ...]:
         """People's decisions as examples for a reviewer. `evaluate` leaves out the records that are so used."""
-        board = self.board()
+        board = queries.board(self)
         with self._database.read() as connection:
             return examples.pick(connection, board, count, record_ids)
 
@@ -46,11 +47,11 @@ class Runs(ProjectFile):
         """The messages that a reviewer would be sent about a record, without earlier answers. Nothing is called."""
         protocol = self.protocol
         chosen = protocol.reviewer(reviewer) if isinstance(reviewer, str) else reviewer
-        return trial.preview(self._database, protocol, chosen, self.dossier(record_id).record)
+        return trial.preview(self._database, protocol, chosen, queries.dossier(self, record_id).record)
 
     def transcript(self, record_id: int, stage: Stage = "abstract") -> list[transcripts.Turn]:
         """Each reviewer's prompt, replies, answer and cost for a record, round by round."""
-        found = self.dossier(record_id, stage)
+        found = queries.dossier(self, record_id, stage)
         with self._database.read() as connection:
             return transcripts.transcript(self._database, connection, found)
 
@@ -66,9 +67,6 @@ class Runs(ProjectFile):
         """Keep an API key in this process's memory, for this project and this reviewer's endpoint only."""
         keyring.remember(self.path, self.protocol.resolved(reviewer), key)
 
-    def has_key(self, reviewer: Reviewer) -> bool:
-        return bool(keyring.recall(self.path, self.protocol.resolved(reviewer)))
-
     def try_reviewer(
         self,
         reviewer: Reviewer | str,
@@ -78,7 +76,7 @@ class Runs(ProjectFile):
         on_event: Callable[[Event], None] | None = None,
     ) -> trial.Trial:
         """Ask one reviewer about one record now, under the current criteria. Blind mode applies to a `viewer`."""
-        protocol, found = self.protocol, self.dossier(record_id)
+        protocol, found = self.protocol, queries.dossier(self, record_id)
         if viewer is not None and queues.hidden(found.state, self.team, viewer):
             raise InputError("Blind mode is on. Choose a record that you have decided, or turn it off for the team.")
         chosen = protocol.reviewer(reviewer) if isinstance(reviewer, str) else reviewer
@@ -91,12 +89,12 @@ class Runs(ProjectFile):
         protocol = self.protocol
         chosen = protocol.reviewer(reviewer) if isinstance(reviewer, str) else reviewer
         supplies.remember(self.path, (), code)
-        record = None if record_id is None else self.dossier(record_id).record
+        record = None if record_id is None else queries.dossier(self, record_id).record
         return Chat(self._database, protocol, chosen, record, budget)
 
     def estimate(self, protocol: Protocol | None = None) -> list[estimates.Estimate]:
         """Calls, tokens and a cost range for each LLM reviewer's missing reviews. Nothing is called or changed."""
-        board = None if protocol else self.board()
+        board = None if protocol else queries.board(self)
         with self._database.read() as connection:
             return estimates.estimate(connection, protocol or self.protocol, board)
 

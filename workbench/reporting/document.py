@@ -112,7 +112,7 @@ def _reasons(facts: Facts) -> Iterator[str]:
 def _agreement(facts: Facts) -> Iterator[str]:
     def row(pair: agreement.Agreement, suffix: str = "") -> tuple[object, ...]:
         found, kappa = pair.summary(), agreement.kappa(pair.verdicts, agreement.ORDERED_VERDICTS)
-        shown = f"{kappa.value:.2f} ({kappa.low:.2f} to {kappa.high:.2f})" if kappa else "Cannot be computed"
+        shown = phrases.kappa(*kappa) if kappa else "Cannot be computed"
         return pair.first + suffix, pair.second + suffix, found["records"], found["same_verdict"], shown
 
     yield _tag("h2", "Agreement")

@@ -31,6 +31,11 @@ def value(given: Any) -> str:
     return f"{given:.12g}" if isinstance(given, float) else str(given)
 
 
+def kappa(value: float, low: float, high: float) -> str:
+    """The large-sample interval has no width when one rater never varies, or both always agree. That is no certainty."""
+    return f"{value:.2f} ({low:.2f} to {high:.2f})" if high - low > 1e-6 else f"{value:.2f} (no interval)"
+
+
 def takes(round_: Round) -> str:
     if (round_.stage, round_.when) == ("full_text", "always"):
         return "every report sought"

@@ -10,7 +10,7 @@ from workbench.analysis.accuracy import labels_text
 from workbench.components import accuracy, accuracy_steps, markup
 from workbench.components.layout import heading, scrolling
 from workbench.errors import InputError
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.widgets.base import ProjectWidget
 from workbench.widgets.figures import Chart
 from workbench.widgets.files import Downloads
@@ -46,7 +46,7 @@ class Accuracy(ProjectWidget):
         self.say(accuracy_steps.cutoff_set(cutoff))
 
     def refresh(self) -> None:
-        ready, board = self._blind.refresh(), self.project.board()
+        ready, board = self._blind.refresh(), queries.board(self.project)
         if not self.outdated(board, ready and self._blind.viewer(), ready):
             return
         has_run, applied = accuracy_steps.has_run(board), self.project.protocol.priority_cutoff

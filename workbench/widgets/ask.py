@@ -6,7 +6,7 @@ import ipywidgets as w
 
 from workbench.components import conversation, full_text_lists, markup
 from workbench.components.conversation import BY_NUMBER, SUBJECTS, WHOLE_PROJECT, Conversation, Conversations
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.widgets.base import ProjectWidget
 from workbench.widgets.consent import ConsentStep
 from workbench.widgets.guidance import Pointer
@@ -49,7 +49,7 @@ class Ask(ProjectWidget):
 
     def refresh(self) -> None:
         self.consent.refresh()
-        board = self.project.board(stage="full_text")
+        board = queries.board(self.project, stage="full_text")
         reviewers = conversation.reviewers(board.panel.protocol)
         if self._shown != board.stamp:
             self._shown = board.stamp
@@ -69,7 +69,7 @@ class Ask(ProjectWidget):
         self.chat = chat = self._held.about(reviewers[self.reviewer.value], subject or WHOLE_PROJECT)
         if self.about.value == BY_NUMBER:
             self._title.value = markup.paragraph(
-                full_text_lists.label(self.project.dossier(subject).record), "rw-quiet"
+                full_text_lists.label(queries.dossier(self.project, subject).record), "rw-quiet"
             )
         reveal(self._asker, not chat.busy)
         reveal(self._stop, chat.busy)

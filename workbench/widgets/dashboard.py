@@ -19,7 +19,7 @@ from workbench.components import (
     transcript,
 )
 from workbench.components.layout import heading, scrolling
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.protocol import Stage
 from workbench.widgets.base import ProjectWidget
 from workbench.widgets.extracted import ExtractedData
@@ -37,7 +37,7 @@ class Dashboard(ProjectWidget):
 
     def __init__(self, project: Project | str | PathLike[str], by: str = "", stage: Stage | None = None) -> None:
         super().__init__(project, by)
-        first = stage or ("full_text" if self.project.board(stage="full_text").panel.takes_all else "abstract")
+        first = stage or ("full_text" if queries.board(self.project, stage="full_text").panel.takes_all else "abstract")
         stages = list(full_text_results.STAGES.items())
         self.stage = compact(w.Dropdown, "Stage", "18em", options=stages, value=deciding.check_stage(first))
         self.pair = compact(w.Dropdown, "Compare", "32em")
@@ -86,15 +86,19 @@ class Dashboard(ProjectWidget):
         self._cell = cell
 
     def refresh(self) -> None:
-        ready, team, board = self._blind.refresh(), self.project.team, self.project.board(stage=self.stage.value)
+        ready, team, board = (
+            self._blind.refresh(),
+            self.project.team,
+            queries.board(self.project, stage=self.stage.value),
+        )
         offered = bool(board.panel.before) or full_text_results.offered(self.project)
-        if not self.outdated(team, self.by, board, offered, self.project.corrections_stamp()):
+        if not self.outdated(team, self.by, board, offered, queries.corrections_stamp(self.project)):
             return
         reveal(self.stage, offered)
         reveal(self.summary, ready)
         visible = board.decided_by(self.by) if team.blind else board
         if board.panel.before:
-            visible = visible if team.blind else self.project.full_text_board(reader=self.by)
+            visible = visible if team.blind else queries.full_text_board(self.project, reader=self.by)
             self._draw_full_text(visible, team.blind)
         else:
             self._draw(visible, team.blind)
@@ -107,7 +111,7 @@ class Dashboard(ProjectWidget):
             self.extracted: extraction.extractors(board.panel),
             self._chart: offered,
             self._evidence: abstracts and summaries.voting(board),
-            self._changes: abstracts and self.project.outdated_protocols() and (self.by or not blind),
+            self._changes: abstracts and queries.outdated_protocols(self.project) and (self.by or not blind),
         }
         parts = {title: part for title, part in self._sections.items() if useful.get(part, True)}
         if tuple(parts) != self.sections.titles:
@@ -128,7 +132,9 @@ class Dashboard(ProjectWidget):
         elif opened is self._chart:
             offer(self.output, list(offered))
             seat, output = offered[self.output.value]
-            self._bars.draw(charts.distribution(seat.reviewer, output, self.project.distribution(board, seat, output)))
+            self._bars.draw(
+                charts.distribution(seat.reviewer, output, queries.distribution(self.project, board, seat, output))
+            )
         else:
             self.transcript.value = self._transcript(board, blind)
 
@@ -160,10 +166,8 @@ class Dashboard(ProjectWidget):
         if not begun:
             way = ("adjudicate", "Decide some records") if blind else ("run", "Run the reviewers")
             self._next.point(*way, "There are no results yet.")
-        elif votes:
-            self._next.point("adjudicate", "Next: decide the records that need a person")
         else:
-            self._next.point("report", "Next: export the answers")
+            self._next.point(*summaries.next_step(counts, votes))
         pairs = {f"{pair.first} and {pair.second}": pair for pair in agreement.between_reviewers(board)}
         offer(self.pair, list(pairs))
         pair, charted = pairs.get(self.pair.value), counts.reviews["done"] and votes

@@ -9,7 +9,7 @@ from workbench.errors import InputError
 from workbench.importing import formats, importer
 from workbench.importing.source import Source
 from workbench.importing.table import Choices
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.widgets.base import ProjectWidget
 from workbench.widgets.controls import Fields
 from workbench.widgets.duplicates import Duplicates
@@ -86,8 +86,8 @@ class Data(ProjectWidget):
 
     def refresh(self) -> None:
         waiting = len(self.project.doubtful_pairs())
-        if self.outdated(self.project.revision(), waiting):
-            counts = self.project.counts()
+        if self.outdated(queries.revision(self.project), waiting):
+            counts = queries.counts(self.project)
             self._summary.value = import_tables.totals(counts) if counts[0] else ""
             to_check = f"Possible duplicates to check: {plural(waiting, 'pair')}. Choose Duplicates below."
             self._next.point(

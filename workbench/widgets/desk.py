@@ -9,7 +9,7 @@ import traitlets
 from workbench.components import desk_markup
 from workbench.components.desk import Sitting
 from workbench.deciding import check_stage
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.protocol import Stage
 from workbench.widgets.base import ProjectWidget
 from workbench.widgets.guidance import NameStep, Pointer
@@ -80,7 +80,7 @@ class Desk(ProjectWidget):
         self.poll()
 
     def refresh(self) -> None:
-        records = self._sitting or self.project.counts()[0]
+        records = self._sitting or queries.counts(self.project)[0]
         if records and self.by and not self._sitting:
             self._sitting = Sitting(self.project, self.by, self._blind, stage=self._stage)
         reveal(self._asking, records and not self._sitting)

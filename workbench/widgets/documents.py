@@ -10,7 +10,7 @@ from workbench.components import full_text_lists, markup
 from workbench.components.full_text_lists import STATES, chosen
 from workbench.components.intake import AT_ONCE, Intake
 from workbench.components.layout import heading
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.storage.documents import Document
 from workbench.widgets.base import ProjectWidget
 from workbench.widgets.files import Downloads, Files, Upload
@@ -75,7 +75,7 @@ class Retrieval(ProjectWidget):
         return w.VBox([html(self._intake.describe(number)), choice]).add_class("rw-box")
 
     def refresh(self) -> None:
-        board = self.project.board(stage="full_text")
+        board = queries.board(self.project, stage="full_text")
         if not self.outdated(board):
             return
         standing = full_text_lists.standing(self.project, board)
@@ -127,7 +127,7 @@ class Documents(ProjectWidget):
         return w.VBox([html(full_text_lists.document(document)), buttons]).add_class("rw-box")
 
     def refresh(self) -> None:
-        board = self.project.board(stage="full_text")
+        board = queries.board(self.project, stage="full_text")
         if not self.outdated(board):
             return
         sought = full_text_lists.labels(self.project, board.states)

@@ -6,7 +6,7 @@ import ipywidgets as w
 
 from workbench.components import import_forms, import_tables, markup
 from workbench.components.layout import heading
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.widgets.base import ProjectWidget
 from workbench.widgets.parts import compact, folded, html, reveal, row, words
 
@@ -38,7 +38,7 @@ class Duplicates(ProjectWidget):
 
     def refresh(self) -> None:
         pairs = self.project.doubtful_pairs()
-        if not self.outdated(self.project.revision(), pairs):
+        if not self.outdated(queries.revision(self.project), pairs):
             return
         self._groups()
         if not pairs:
@@ -47,7 +47,7 @@ class Duplicates(ProjectWidget):
             return
         first, second, _, reason = pairs[self._skipped % len(pairs)]
         self._question.value = import_forms.same_report(reason, len(pairs))
-        self._pair.value = import_tables.side_by_side(self.project.compare([first, second]))
+        self._pair.value = import_tables.side_by_side(queries.compare(self.project, [first, second]))
         # Each pair has buttons of its own, so that a double click cannot settle the next one unseen.
         self._answers.children = [
             self.button("Same: link them", partial(self.project.link, first, second)),
@@ -67,5 +67,5 @@ class Duplicates(ProjectWidget):
             self.button(f"Unlink record {record_id}", partial(self.project.unlink, record_id))
             for record_id in (group[1:] if len(group) == 2 else group)
         ]
-        compared = self.project.compare(group)
+        compared = queries.compare(self.project, group)
         self._group.value = import_tables.side_by_side(compared) if group else markup.paragraph("No group matches.")

@@ -9,6 +9,7 @@ from workbench.analysis import extraction
 from workbench.analysis.verdicts import Board
 from workbench.components import extracted_table, markup
 from workbench.components.extracted_table import PAGE
+from workbench.project import queries
 from workbench.widgets.base import ProjectWidget
 from workbench.widgets.parts import html, labelled, offer, reveal, tick_box
 from workbench.wording import plural
@@ -64,11 +65,11 @@ class ExtractedData(w.VBox):  # type: ignore[misc]
         reviewer = found[_chosen(self.reviewer, found)]
         self.name.value = self._owner.by or self.name.value
         reveal(self.name, not self._owner.by)
-        ids = self._project.extracted_ids(board, reviewer.name, self.unverified.value)
+        ids = queries.extracted_ids(self._project, board, reviewer.name, self.unverified.value)
         self.page.max = max(1, -(-len(ids) // PAGE))
         self.page.description = f"Page, of {self.page.max}"
         shown = ids[(self.page.value - 1) * PAGE : self.page.value * PAGE]
-        rows = self._project.extracted(board, reviewer.name, shown)
+        rows = queries.extracted(self._project, board, reviewer.name, shown)
         reveal(self.reviewer, len(found) > 1)
         reveal(self.page, self.page.max > 1)
         reveal(self._form, rows)

@@ -6,7 +6,7 @@ from os import PathLike
 import ipywidgets as w
 
 from workbench.components import full_text_lists, markup
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.widgets.base import ProjectWidget
 from workbench.widgets.desk import Desk
 from workbench.widgets.documents import Documents, Retrieval
@@ -31,7 +31,7 @@ class _Studies(ProjectWidget):
         self.project.ungroup_report(record_id, by=self.by)
 
     def refresh(self) -> None:
-        board, studies = self.project.board(stage="full_text"), self.project.studies()
+        board, studies = queries.board(self.project, stage="full_text"), self.project.studies()
         if not self.outdated(board, studies):
             return
         offer(self._reports, full_text_lists.labels(self.project, board.states))
@@ -71,11 +71,11 @@ class FullText(ProjectWidget):
         self._tabs.visit("Assess").arrive(place)
 
     def refresh(self) -> None:
-        sought = self.project.board(stage="full_text").states
+        sought = queries.board(self.project, stage="full_text").states
         if sought:
             self._pointer.point()
         else:
-            way = ("adjudicate", "Decide records") if self.project.counts()[0] else ("data", "Upload records")
+            way = ("adjudicate", "Decide records") if queries.counts(self.project)[0] else ("data", "Upload records")
             self._pointer.point(*way, full_text_lists.NOTHING_SOUGHT)
         reveal(self._asking, sought and not self.by)
         reveal(self._tabs, sought and self.by)

@@ -21,7 +21,7 @@ from workbench.components import (
 )
 from workbench.components.forms import Form
 from workbench.components.layout import heading
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.protocol import Protocol, Reviewer
 from workbench.widgets.base import ProjectWidget
 from workbench.widgets.consent import ConsentStep
@@ -58,7 +58,7 @@ class ProtocolEditor(ProjectWidget):
     def refresh(self) -> None:
         protocol = self.project.protocol
         self.consent.refresh()
-        board = self.project.board() if len(protocol.schedule) > 1 else None
+        board = queries.board(self.project) if len(protocol.schedule) > 1 else None
         if self._stamp != (stamp := board.stamp if board else None):
             self._stamp, self.flow.value = stamp, panel_flow.render(board) if board else ""
         if protocol != self._shown:

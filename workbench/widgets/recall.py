@@ -6,7 +6,7 @@ from workbench.analysis.queues import AUDIT, LIKELY
 from workbench.analysis.recall import DEFAULT_DRAWS, SCOPE, RoundRecall
 from workbench.components import audit_steps, charts, markup
 from workbench.components.layout import heading
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.widgets.base import ProjectWidget
 from workbench.widgets.figures import Chart
 from workbench.widgets.guidance import Pointer
@@ -57,7 +57,7 @@ class Recall(ProjectWidget):
             self._suggested[box] = box.value = value
 
     def refresh(self) -> None:
-        board, blind = self.project.board(), self.project.team.blind
+        board, blind = queries.board(self.project), self.project.team.blind
         if not self.outdated(board, blind, self.project.audit_sample()):
             return
         self._empty.point(*(() if board.states else ("data", "Upload records", "There are no records yet.")))

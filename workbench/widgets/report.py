@@ -9,7 +9,7 @@ import ipywidgets as w
 from workbench.analysis.verdicts import VERDICTS
 from workbench.components import full_text_results, markup, report_files
 from workbench.components.layout import heading
-from workbench.project import Project
+from workbench.project import Project, queries
 from workbench.reporting import diagram, images
 from workbench.widgets.base import ProjectWidget
 from workbench.widgets.files import Downloads
@@ -70,10 +70,10 @@ class Report(ProjectWidget):
 
     def refresh(self) -> None:
         project, ready = self.project, self._blind.refresh()
-        team, boards = project.team, (project.board(), project.board(stage="full_text"))
+        team, boards = project.team, (queries.board(project), queries.board(project, stage="full_text"))
         if not self.outdated(team, self.by, boards):
             return
-        records, duplicates, _ = project.counts()
+        records, duplicates, _ = queries.counts(project)
         reveal(self._all, records and ready)
         if not (records and ready):
             self._pointer.point(*(() if records else ("data", "Upload records", "There is nothing to export yet.")))
@@ -84,7 +84,7 @@ class Report(ProjectWidget):
         self._withheld.value = full_text_results.withheld(project, self.by) if begun and not viewer else ""
         reveal(self._later, begun)
         reveal(self._duplicates, duplicates)
-        unblinds = report_files.UNBLINDS_FULL_TEXT if project.withheld_from(self.by) else ""
+        unblinds = report_files.UNBLINDS_FULL_TEXT if queries.withheld_from(project, self.by) else ""
         unblinds = report_files.UNBLINDS if team.blind else unblinds
         self._warning.value = markup.notice(unblinds, "warning") if unblinds else ""
         whole = not unblinds or self._anyway.value
