@@ -31,7 +31,7 @@ def test_a_text_is_read_and_excluded_with_no_model(sought, monkeypatch):
     assert "Walking matters" in html and "Treadmill training" in html and "Decide all" not in html
     assert desk.reader.picture.url.startswith("data:image/") and "base64" not in html
     with monkeypatch.context() as patched:
-        patched.setattr(sought, "page_image", lambda *arguments: pytest.fail("a poll drew the page again"))
+        patched.setattr(queries, "page_image", lambda *arguments: pytest.fail("a poll drew the page again"))
         desk.view()
     turned = act(desk, "page", "9", note="half typed")
     assert "We randomised 40" in turned["html"] and turned["keep"] and not queries.dossier(sought, 1).annotations

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from workbench.analysis import agreement, evidence_use, recall
 from workbench.protocol import Criteria
-from workbench.reporting import citations, diagram, images, methods, sentences
+from workbench.reporting import citations, diagram, images, methods, phrases, sentences
 from workbench.reporting.facts import Facts
 from workbench.reporting.flow import AT_FULL_TEXT, NOT_SCREENED, REMOVED, SCREENED, Arm
 from workbench.wording import money, plural

@@ -32,7 +32,7 @@ def value(given: Any) -> str:
 
 
 def kappa(value: float, low: float, high: float) -> str:
-    """The large-sample interval has no width when one rater never varies, or both always agree. That is no certainty."""
+    """The large-sample interval has no width when one rater never varies, or both always agree: no certainty."""
     return f"{value:.2f} ({low:.2f} to {high:.2f})" if high - low > 1e-6 else f"{value:.2f} (no interval)"
 
 
