@@ -19,6 +19,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
+MAPPED = ("components", "pages", "sample_data", "storage")
 PYTHON = str(VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python"))
 
 
@@ -38,6 +39,8 @@ def install(extra: str = "") -> None:
     target = f".[{extra}]" if extra else "."
     if subprocess.call([PYTHON, "-m", "pip", "install", "--quiet", "-e", target], cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed: see the lines above. Check the connection, then run this again.")
+    # pip compiles everything else. Without this, a start is slower wherever Python may not write its caches.
+    subprocess.call([PYTHON, "-m", "compileall", "-q", "workbench", *MAPPED], cwd=ROOT, stdout=sys.stderr)
     for done in {stamp, VENV / "installed-app"}:
         done.write_text(wanted.hexdigest())
 
@@ -58,7 +61,7 @@ def lint() -> int:
     # mypy cannot follow the package-dir mapping, so it checks a copy laid out as the wheel is.
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(ROOT / "workbench", Path(folder, "workbench"))
-        for name in ("components", "pages", "sample_data", "storage"):
+        for name in MAPPED:
             shutil.copytree(ROOT / name, Path(folder, "workbench", name))
         options = ("--config-file", str(ROOT / "pyproject.toml"), "--cache-dir", str(ROOT / ".mypy_cache"))
         return failed | module("mypy", *options, "workbench", str(ROOT / "run.py"), cwd=folder)

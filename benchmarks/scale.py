@@ -134,9 +134,13 @@ def pages(browser: Browser, path: Path, only: list[str]) -> Figures:
     with started(browser, path) as tab:
         yield "From the command to Home", Figure(time.perf_counter() - start, None, tab.cpu)
         keys = [key for key in tab.links() if key and (key in only or not only)]
-    with started(browser) as tab:  # with no project named, nothing can be prepared before the click
-        yield "From Home to Results, unprepared", tab.click(tab.page.locator(f".st-key-open_{path.stem} button"))
-        assert tab.page.get_by_test_id("stPlotlyChart").count()
+    # With no project named, the app prepares the one last changed.
+    other = Project(library.folder() / "other.db").path
+    for which, latest in (("the project last worked on", path), ("another project", other)):
+        latest.touch()
+        with started(browser) as tab:
+            yield f"From Home to Results of {which}", tab.click(tab.page.locator(f".st-key-open_{path.stem} button"))
+            assert tab.page.get_by_test_id("stPlotlyChart").count()
     for key in keys:
         with started(browser, path) as tab:
             yield from tab.open(key)
@@ -187,7 +191,7 @@ def sitting(browser: Browser, path: Path) -> Figures:
 def commands(path: Path) -> Figures:
     for name, arguments, repeats, limit in (
         ("workbench --help", ["--help"], 5, 0.5),
-        ("workbench status", ["status", path], 3, 2),
+        ("workbench status", ["status", path], 7, 2),
         ("workbench export, CSV", ["export", path, path.with_suffix(".csv")], 1, 20),
     ):
         middle = sorted(measure(*arguments) for _ in range(repeats))[repeats // 2]

@@ -152,6 +152,11 @@ def format_version(connection: sqlite3.Connection, path: Path) -> int:
     return version
 
 
+def is_current(path: Path) -> bool:
+    with looking(path) as connection:
+        return format_version(connection, path) == FORMAT_VERSION
+
+
 def check_whole(connection: sqlite3.Connection, path: Path, check: str = "quick_check") -> None:
     if connection.execute(f"SELECT CAST({check} AS BLOB) FROM pragma_{check}(1)").fetchone()[0] != b"ok":
         raise trouble(sqlite3.SQLITE_CORRUPT, path)

@@ -1,13 +1,16 @@
 import socket
+import sqlite3
+import threading
+from contextlib import closing
 
 import pytest
 import streamlit as st
 from oidc_provider import CLIENT_SECRET, COOKIE_SECRET, write_sign_in
-from support import free_port
+from support import free_port, until
 
-from workbench import app
+from workbench import app, library
 from workbench.errors import InputError, StorageError
-from workbench.pages import access, session, sign_in_file
+from workbench.pages import access, session, sign_in_file, warm_up
 
 OWNER, SCREENER, GUEST = "owner@example.org", "screener@example.org", "guest@example.org"
 
@@ -103,3 +106,19 @@ def test_a_screener_gets_no_paths_and_no_owners_actions(write, empty, monkeypatc
     session.require("adjudicate", empty)
     with pytest.raises(InputError, match="no longer have access"):
         session.require("run", empty)
+
+
+def test_the_latest_project_is_prepared_but_never_upgraded_unasked(monkeypatch):
+    def prepared():
+        session._opened.cache_clear()
+        app.launch(None, free_port(), False)
+        until(lambda: all(thread.name != "workbench-warm-up" for thread in threading.enumerate()))
+        return session._opened.cache_info().currsize
+
+    monkeypatch.setattr(warm_up, "_LARGE", 0)
+    path = library.sample()
+    assert prepared() == 1
+    with closing(sqlite3.connect(path)) as connection:
+        connection.execute("PRAGMA user_version = 1")
+    before = path.read_bytes()
+    assert prepared() == 0 and path.read_bytes() == before

@@ -82,6 +82,7 @@ def main() -> None:
         )
     st.session_state["pages"] = pages
     page = st.navigation(list(pages.values()), expanded=True)
+    warm_up.browser()
     session.sidebar()
     page.run()
 
@@ -149,7 +150,7 @@ def launch(
         raise InputError(f"Port {port} is in use. Close the other program, or choose another with --port.")
     if project:
         session.LAUNCHED.append(Project(project).path)
-        warm_up.start(session.opened(session.LAUNCHED[-1]))
+    warm_up.start()
     hosts = ["127.0.0.1", "localhost"]
     if host not in hosts:
         hosts.append(host)
