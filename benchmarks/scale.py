@@ -78,10 +78,13 @@ Figures = Iterator[tuple[str, Figure]]
 class Tab:
     """A browser tab on an app that has just started, showing Home."""
 
+    pause = 0.0
+
     def __init__(self, app: App, page: Page) -> None:
         self.page, self.process = page, psutil.Process(app.process.pid)
         page.goto(f"{app.url}/?name=benchmark")
         page.wait_for_function(DRAWN)
+        time.sleep(self.pause)
 
     @property
     def cpu(self) -> float:
@@ -205,7 +208,9 @@ def main() -> None:
     )
     parser.add_argument("--sizes", type=int, nargs="+", default=[5_000, 50_000])
     parser.add_argument("--only", nargs="+", default=[], help="pages by their address, sitting, or commands")
+    parser.add_argument("--pause", type=float, default=0, metavar="SECONDS", help="read Home before the first click")
     options = parser.parse_args()
+    Tab.pause = options.pause
     table: dict[str, list[Figure]] = {}
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
         os.environ["WORKBENCH_HOME"] = str(Path(folder, "home"))
