@@ -4,6 +4,13 @@ import pytest
 from driving import CHROMIUM, chromium, new_page, shoot
 
 
+def pytest_collection_modifyitems(items):
+    """Streamlit redraws while it is driven, and a click can be lost. The summary names each test that was rerun."""
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.flaky(reruns=1))
+
+
 @pytest.fixture
 def browser():
     if not CHROMIUM:

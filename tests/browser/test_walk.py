@@ -44,7 +44,7 @@ def test_six_pages_with_a_reload_an_override_and_a_restart(page, server, tmp_pat
         see(page, "Next: run the reviewers")
         page.get_by_label("Exclusion criteria").fill("A protocol without results")
         page.get_by_role("button", name="Save criteria").click(delay=600)  # the page redraws while it is held down
-        expect(page.get_by_label("Exclusion criteria")).to_have_value("1. A protocol without results")
+        expect(page.get_by_label("Exclusion criteria").first).to_have_value("1. A protocol without results")
         add_reviewer(page, "alice", server)
         press(page, "Try on one record")
         see(page, "The exact prompt")
