@@ -161,6 +161,18 @@ def decisions(tab: Tab, name: str, pressed: dict[int, str]) -> Figures:
     yield f"{name}, 95th percentile", Figure(statistics.quantiles(seconds, n=20)[-1])
 
 
+def from_elsewhere(page: Page, project: Project) -> Figures:
+    delays = []
+    for number in range(10):
+        time.sleep(number / 10)  # at every point of the desk's polling
+        project.decide(on_screen(page), "include", by=f"colleague-{number}")
+        start = time.perf_counter()
+        page.wait_for_function(f"document.body.innerText.includes('colleague-{number}: include')")
+        delays.append(time.perf_counter() - start)
+        project.undo(by=f"colleague-{number}")
+    yield "A decision by another process shows, slowest", Figure(max(delays), 2)
+
+
 def sitting(browser: Browser, path: Path) -> Figures:
     """One app does it all, so that its memory holds every page, an export and the queue that learns."""
     pressed: dict[int, str] = {}
@@ -177,6 +189,7 @@ def sitting(browser: Browser, path: Path) -> Figures:
         yield "CSV download in the app", Figure(time.perf_counter() - start, 20, tab.cpu - before)
         list(tab.open("adjudicate"))
         yield from decisions(tab, "Decision", pressed)
+        yield from from_elsewhere(page, Project(path))
         shown = on_screen(page)
         page.get_by_label("Queue").select_option("likely")
         page.wait_for_selector(f"[data-record='{shown}']", state="detached")
