@@ -60,6 +60,7 @@ def load(source: Path, cache: Path | None) -> Review:
     else:
         vectors = embedder.embed([criteria, *texts])
         if kept:
+            kept.parent.mkdir(parents=True, exist_ok=True)
             np.save(kept, vectors)
     scores = ((data[LLM_COLUMNS].mean(axis=1) - 1) / 4).to_numpy() if LLM_COLUMNS[0] in data else None
     return Review(source, (data["label_included"] == 1).tolist(), ranking.weigh_words(criteria, texts), vectors, scores)
