@@ -39,7 +39,7 @@ def _prepare(path: Path) -> None:
 
 @cache
 def _chart_scripts() -> list[str]:
-    """None, if a later Streamlit names the file otherwise. The first chart is then only slower."""
+    """Empty, if a later Streamlit names the file otherwise. The first chart is then only slower."""
     folder = Path(st.__file__).parent / "static"
     return [path.relative_to(folder).as_posix() for path in folder.glob("static/js/PlotlyChart.*.js")]
 

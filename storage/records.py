@@ -101,7 +101,8 @@ def cells(
     found = {}
     for key, merged, fields, *texts in rows:
         if merged:
-            found[key] = {name: Record(**json.loads(merged)).value(name) for name in columns}
+            record = Record(**json.loads(merged))
+            found[key] = {name: record.value(name) for name in columns}
             continue
         known = json.loads(fields)
         for name, text in zip(standard, texts, strict=True):
